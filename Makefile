@@ -9,10 +9,10 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-12s %s\n", $$1, $$2}' Makefile
 
 demo: ## Show Ingresses before and after the plugin, in a cluster on loopback
-	@go build -C test -o ../.build/demo ./demo && exec .build/demo
+	@go build -C test -o ../.build/demo ./cmd/demo && exec .build/demo
 
 demo-stay: ## The demo, staying up with a kubeconfig to play with
-	@go build -C test -o ../.build/demo ./demo && exec .build/demo -stay
+	@go build -C test -o ../.build/demo ./cmd/demo && exec .build/demo -stay
 
 test: test-unit test-tools test-e2e test-bundle ## Run every test but test-chart
 
@@ -42,7 +42,7 @@ lint: ## The compiler, go vet, golangci-lint, the Yaegi checker and actionlint
 	lint=$$($(TOOL)programs actionlint) && "$$lint"
 
 bench: ## Measure speed and memory (BENCH='-only compare' for a part)
-	@go build -C test -o ../.build/bench ./bench && exec .build/bench $(BENCH)
+	@go build -C test -o ../.build/bench ./cmd/bench && exec .build/bench $(BENCH)
 
 bundle: ## Write examples/helm/inline.values.yaml
 	$(TOOL)bundle

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // withFileRoute adds the route file.test, which needs no API server.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 func TestLogFollowsTheJSONFormat(t *testing.T) {

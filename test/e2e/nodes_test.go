@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // nodes makes node-1 and so on, at 10.0.0.1 and so on.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // publishesExactly checks both lists against Traefik's own routes as well as against the status.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/faultproxy"
+	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/faultproxy"
 )
 
 // failed matches the requests that the plugin must pause after. A watch that has lasted is none.

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/faultproxy"
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/faultproxy"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // duringWrite makes a change while a write to victim is on its way, which must then get that code.

@@ -12,8 +12,8 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/faultproxy"
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/faultproxy"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // routing returns nil if every replica runs and, once it has begun to, routes a request.

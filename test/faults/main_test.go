@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 func TestMain(m *testing.M) {

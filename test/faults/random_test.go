@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/faultproxy"
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/faultproxy"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 var (

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/faultproxy"
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/faultproxy"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // It runs alone: a replica that the other tests starve for seconds is rightly taken for frozen.

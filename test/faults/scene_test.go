@@ -10,8 +10,8 @@ import (
 
 	networkingv1 "k8s.io/api/networking/v1"
 
-	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/faultproxy"
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/faultproxy"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // The Ingresses of every scene.

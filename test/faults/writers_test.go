@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	networkingv1 "k8s.io/api/networking/v1"
 
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // fight puts a status back until the plugin gives way, and returns the plugin's reason.

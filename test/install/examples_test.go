@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 func filesUnder(t *testing.T, dir string) []string {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // direct ignores proxy variables.

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // routes has, for each host, the providers that route it.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 var helpLine = regexp.MustCompile(`(?m)^ {4}--(\S+) *(?:\(Default: "(.*)"\))?$`)

@@ -7,7 +7,7 @@ import (
 	"path"
 	"testing"
 
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 const racyFile = `package plugin

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/test/faultproxy"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/faultproxy"
 )
 
 const (

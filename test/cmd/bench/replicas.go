@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // replicas measures how three replicas share the work, and how they cover for one another.

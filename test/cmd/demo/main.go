@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"syscall"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 func main() {

@@ -3,7 +3,7 @@ package main
 import (
 	"time"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // compare sets the four publishers side by side on 1,000 Ingresses.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // part is a group of measurements that share a cluster.

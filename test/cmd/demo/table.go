@@ -10,7 +10,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // printTable shows what the API server holds now, and which hosts the replica really serves.

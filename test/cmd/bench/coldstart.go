@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // publisher is what writes the status in a run.

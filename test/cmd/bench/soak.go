@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/test/faultproxy"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/faultproxy"
 )
 
 const (

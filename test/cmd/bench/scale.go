@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/test/harness"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // scale measures the plugin on 10,000 Ingresses.
