@@ -26,7 +26,7 @@ spec:
             - --providers.plugin.statuspublisher=true
     # Or any repository of yours that holds a copy of that file.
     - repoURL: https://github.com/traefikstatuspublisher/traefik-status-publisher
-      targetRevision: v0.1.0
+      targetRevision: v0.2.0
       ref: plugin
   syncPolicy:
     automated: {}

@@ -3,7 +3,7 @@ experimental:
   plugins:
     statuspublisher:
       moduleName: github.com/traefikstatuspublisher/traefik-status-publisher
-      version: v0.1.0
+      version: v0.2.0
 # Helm replaces lists: if you have additionalArguments already, add the flag to yours.
 additionalArguments:
   - --providers.plugin.statuspublisher=true

@@ -7,7 +7,7 @@ providers:
    enabled: false
 deployment:
  podAnnotations:
-  traefik-status-publisher/source-sha256: "97a698405dde348bfdec1706a8e73759973fb6847bd59fa8c03fa180419ef3cd"
+  traefik-status-publisher/source-sha256: "bcb7b3324591a24827bc70b31be1b184e9cf621479741cc35686810e9e9acd07"
 experimental:
  localPlugins:
   statuspublisher:
@@ -5157,7 +5157,7 @@ experimental:
      	errors           []string
      }
 
-     const Version = "v0.1.0"
+     const Version = "v0.2.0"
 
      type Config struct {
      	Options map[string]interface{} `mapstructure:",remain"`
