@@ -24,7 +24,7 @@ const entryPackage = "plugin"
 
 var blankLines = regexp.MustCompile(`\n\s*\n`)
 
-// bundle returns the entry package and the module's packages below it as one formatted file.
+// bundle returns the entry package and the module's packages below it as one compact file.
 func bundle(ctx context.Context, root repo.Root) ([]byte, error) {
 	pkgs, err := load(ctx, root)
 	if err != nil {
@@ -55,6 +55,12 @@ func bundle(ctx context.Context, root repo.Root) ([]byte, error) {
 	source, err := format.Source(blankLines.ReplaceAll(text.Bytes(), []byte("\n")))
 	if err != nil {
 		return nil, fmt.Errorf("the bundle does not parse: %w", err)
+	}
+	if source, err = prune(source, pkgs); err != nil {
+		return nil, err
+	}
+	if source, err = compact(source); err != nil {
+		return nil, err
 	}
 	return source, verify(source, pkgs)
 }

@@ -16,9 +16,6 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/tools/internal/repo"
 )
 
-// sizeLimit keeps the ConfigMap within what kubectl apply can store in its annotation.
-const sizeLimit = 200_000
-
 func main() {
 	repo.Main("bundle", func(ctx context.Context, root repo.Root, args []string) error {
 		return run(ctx, root, args, os.Stdout)
@@ -48,8 +45,9 @@ func run(ctx context.Context, root repo.Root, args []string, out io.Writer) erro
 	if err != nil {
 		return err
 	}
-	if len(values) >= sizeLimit {
-		return fmt.Errorf("%s would be %d bytes, %d of them Go, and must stay under %d; make the plugin smaller", *name, len(values), len(source), sizeLimit)
+	size, err := appliedSize(values)
+	if err != nil {
+		return err
 	}
 	if err := loadsUnderYaegi(source); err != nil {
 		return err
@@ -67,6 +65,6 @@ func run(ctx context.Context, root repo.Root, args []string, out io.Writer) erro
 	if err := os.WriteFile(path, values, 0o644); err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "%s: %d bytes of the %d allowed, %d of them Go\n", *name, len(values), sizeLimit, len(source))
+	fmt.Fprintf(out, "%s: %d bytes of Go; applied as a HelmChartConfig, %d of the %d allowed\n", *name, len(source), size, sizeLimit)
 	return nil
 }

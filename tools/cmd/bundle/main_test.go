@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	_ "embed"
-	"go/format"
 	"io"
 	"os"
 	"os/exec"
@@ -22,7 +20,7 @@ var clashing string
 
 const (
 	smallest = "-- plugin/plugin.go --\npackage plugin\n"
-	report   = `ALPHAbeta! 1 7 8 7 1 2 3 taken false "<h1>{{ .Values.title }}</h1> // not a remark\n\ttabbed, with \"quotes\" and a trailing space \n\n---\n<no value>" "{{ fail \"x\" }} # : ü"`
+	report   = `ALPHAbeta! 1 7 8 7 1 2 3 taken false 2 4 true named 9 "<h1>{{ .Values.title }}</h1> // not a remark\n\ttabbed, with \"quotes\" and a trailing space \n\n---\n<no value>" "{{ fail \"x\" }} # : ü"`
 )
 
 // values has room for maps only, so a list, or any other key, fails to decode.
@@ -87,15 +85,15 @@ func TestTheBundleBehavesLikeItsSource(t *testing.T) {
 		}
 	}
 
-	if formatted, err := format.Source([]byte(source)); err != nil || !bytes.Equal(formatted, []byte(source)) {
-		t.Errorf("gofmt changes the bundle (%v)", err)
+	if !strings.Contains(source, "\nfunc sum()int{return one+two+four}\n") {
+		t.Errorf("a function is not on one line of its own, with no needless space:\n%s", source)
 	}
-	for _, unwanted := range []string{"comment", "Unused", "<no value>"} {
+	for _, unwanted := range []string{"comment", "Unused", "unicode", "<no value>"} {
 		if strings.Contains(source, unwanted) {
 			t.Errorf("the bundle holds %q", unwanted)
 		}
 	}
-	if !strings.Contains(source, "\nvar now = time.Now\n") {
+	if !strings.Contains(source, "\nvar now=time.Now\n") {
 		t.Error("the entry package's now lost its name")
 	}
 	if err := run(t.Context(), root, []string{"-check"}, io.Discard); err != nil {
@@ -129,7 +127,11 @@ func TestOnlyAChangeOfCodeMakesTheFileStaleAndRestartsPods(t *testing.T) {
 	if err := check(); err != nil {
 		t.Errorf("after a comment: %v", err)
 	}
-	fixture.Write(t, filepath.Join(root.Dir, "plugin", "more.go"), "package plugin\nconst more = 1\n")
+	fixture.Write(t, filepath.Join(root.Dir, "plugin", "kept.go"), "package plugin\nfunc KeptForImporters() {}\n")
+	if err := check(); err != nil {
+		t.Errorf("after a function that Traefik cannot reach: %v", err)
+	}
+	fixture.Write(t, filepath.Join(root.Dir, "plugin", "more.go"), "package plugin\nfunc New() {}\n")
 	fixture.WantError(t, check(), "stale")
 	if after := generate(t, root).Deployment.PodAnnotations[annotation]; after == before {
 		t.Errorf("the hash is still %q", after)
@@ -139,12 +141,12 @@ func TestOnlyAChangeOfCodeMakesTheFileStaleAndRestartsPods(t *testing.T) {
 func TestWhatCannotBeBundledIsRefused(t *testing.T) {
 	const importing = smallest + "import _ \"example.com/demo/pkg/a\"\n"
 	for want, archive := range map[string]string{
-		"must stay under 200000":    smallest + `const big = "` + strings.Repeat("x", sizeLimit) + `"`,
+		"must stay under 235929":    smallest + `const New = "` + strings.Repeat("<", sizeLimit/len(`\u003c`)) + `"`,
 		"must compile first":        smallest + "var a = b",
-		"does not load under Yaegi": smallest + "func f(a int) int { return min(a, 2) }",
+		"does not load under Yaegi": smallest + "func New(a int) int { return min(a, 2) }",
 		"a dot import":              smallest + "import . \"errors\"\nvar _ = New",
 		"would hide the built-in":   importing + "func len() {}\n-- pkg/a/a.go --\npackage a\nvar A = len(\"\")",
-		"take for the later global": importing + "var now = 1\n-- pkg/a/a.go --\npackage a\nvar A = struct{ now int }{now: 1}",
+		"take for the later global": importing + "var now = 1\n-- pkg/a/a.go --\npackage a\nvar A = struct{ now int }{now: 1}\nfunc init() { A.now++ }",
 	} {
 		t.Run(want, func(t *testing.T) {
 			root := fixture.New(t, archive)
@@ -154,4 +156,25 @@ func TestWhatCannotBeBundledIsRefused(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCompactingKeepsTokensApart(t *testing.T) {
+	const source = `package p
+
+func f(a int, p *int, c chan int, rest ...int) {
+	a = a - -a + +a&^a&(^a)/ *p
+	if a < -1 || a < <-c {
+		f(a, p, c, []int{
+			1,
+		}...)
+	}
+	for ; ; a++ {
+	}
+}
+`
+	const want = "package p\nfunc f(a int,p*int,c chan int,rest...int){a=a- -a+ +a&^a&(^a)/ *p;if a< -1||a< <-c{f(a,p,c,[]int{1}...)};for;;a++{}}\n"
+	if got, err := compact([]byte(source)); err != nil || string(got) != want {
+		t.Errorf("got %q, %v\nwant %q", got, err, want)
+	}
+	fixture.WantError(t, sameProgram([]byte(source), []byte(strings.Replace(want, "}...", "}", 1))), "changed the program")
 }

@@ -19,27 +19,46 @@ type libraries map[string]*types.Package
 
 func (l libraries) Import(path string) (*types.Package, error) { return l[path], nil }
 
-// verify fails unless the bundle compiles and Yaegi will set its globals from the top down.
-func verify(source []byte, pkgs []*packages.Package) error {
+// program is the bundle with its types.
+type program struct {
+	fset *token.FileSet
+	file *ast.File
+	pkg  *types.Package
+	info *types.Info
+}
+
+func compile(source []byte, pkgs []*packages.Package) (*program, error) {
 	fset := token.NewFileSet()
 	file, err := parser.ParseFile(fset, "plugin.go", source, parser.SkipObjectResolution)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	imported := libraries{}
 	for pkg := range packages.Postorder(pkgs) {
 		imported[pkg.PkgPath] = pkg.Types
 	}
-	info := &types.Info{}
+	info := &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Implicits: map[ast.Node]types.Object{},
+		Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+	}
 	pkg, err := (&types.Config{Importer: imported}).Check(entryPackage, fset, []*ast.File{file}, info)
 	if err != nil {
-		return fmt.Errorf("the bundle does not compile: %w; look for an unexported field or method that two packages share", err)
+		return nil, fmt.Errorf("the bundle does not compile: %w; look for an unexported field or method that two packages share", err)
 	}
-	for _, step := range info.InitOrder {
+	return &program{fset: fset, file: file, pkg: pkg, info: info}, nil
+}
+
+// verify fails unless the bundle compiles and Yaegi will set its globals from the top down.
+func verify(source []byte, pkgs []*packages.Package) error {
+	p, err := compile(source, pkgs)
+	if err != nil {
+		return err
+	}
+	for _, step := range p.info.InitOrder {
 		// Yaegi puts off an initialiser that so much as spells a later global's name, though not those that read its result through a function.
 		astutil.Apply(step.Rhs, func(at *astutil.Cursor) bool {
 			if id, ok := at.Node().(*ast.Ident); ok && at.Name() != "Sel" {
-				if later, ok := pkg.Scope().Lookup(id.Name).(*types.Var); ok && later.Pos() > id.Pos() {
+				if later, ok := p.pkg.Scope().Lookup(id.Name).(*types.Var); ok && later.Pos() > id.Pos() {
 					err = fmt.Errorf("the initialiser of %s has a name %s, which Yaegi would take for the later global; rename one of them", step.Lhs[0].Name(), id.Name)
 				}
 			}
