@@ -34,11 +34,12 @@ test-bundle: ## The bundle is fresh, and passes the end-to-end cases
 test-chart: ## Each example through the real Helm chart: make test-chart CHART=path
 	cd test && CHART='$(if $(CHART),$(abspath $(CHART)))' $(GO_TEST) -tags chart ./chart
 
-lint: ## The compiler, go vet, golangci-lint, the Yaegi checker and actionlint
+lint: ## The compiler, go vet, golangci-lint, the Yaegi checker, apidiff and actionlint
 	lint=$$($(TOOL)programs golangci-lint) && for module in $(MODULES); do \
 		(cd $$module && go build ./... && go vet -tags chart ./... && "$$lint" run --build-tags chart ./...) || exit 1; \
 	done
 	$(TOOL)yaegicheck
+	$(TOOL)compat
 	lint=$$($(TOOL)programs actionlint) && "$$lint"
 
 bench: ## Measure speed and memory (BENCH='-only compare' for a part)

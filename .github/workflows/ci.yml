@@ -16,6 +16,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          # The checks of compatibility read the last release from the history.
+          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
