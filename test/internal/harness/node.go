@@ -25,9 +25,28 @@ func (c *Cluster) Node(name, internalIP string, externalIPs ...string) *Node {
 func (n *Node) SetExternalIPs(ips ...string) {
 	c := n.cluster
 	c.owner.Helper()
-	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: n.Name}, Status: n.status(ips)}
+	node := n.get()
+	node.Status = n.status(ips)
 	_, err := c.Client.CoreV1().Nodes().UpdateStatus(c.Context(), node, metav1.UpdateOptions{})
 	c.Must(err)
+}
+
+// Edit changes the node's metadata or spec.
+func (n *Node) Edit(change func(*corev1.Node)) {
+	c := n.cluster
+	c.owner.Helper()
+	node := n.get()
+	change(node)
+	_, err := c.Client.CoreV1().Nodes().Update(c.Context(), node, metav1.UpdateOptions{})
+	c.Must(err)
+}
+
+func (n *Node) get() *corev1.Node {
+	c := n.cluster
+	c.owner.Helper()
+	node, err := c.Client.CoreV1().Nodes().Get(c.Context(), n.Name, metav1.GetOptions{})
+	c.Must(err)
+	return node
 }
 
 func (n *Node) status(externalIPs []string) corev1.NodeStatus {

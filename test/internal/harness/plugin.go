@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
@@ -24,6 +25,8 @@ const (
 	Source   Form = "source"
 	Bundle   Form = "bundle"
 	NoPlugin Form = "none"
+	// Released is the source of the last release, from git's history.
+	Released Form = "released"
 )
 
 // pluginCopy is a local plugin. Its paths are relative to Traefik's working directory.
@@ -39,6 +42,8 @@ func (f Form) load() (pluginCopy, error) {
 		return sourceCopy()
 	case Bundle:
 		return bundleCopy()
+	case Released:
+		return releasedCopy()
 	default:
 		return pluginCopy{}, fmt.Errorf("the plugin has no form %q; set PLUGIN_FORM to %s or %s", form, Source, Bundle)
 	}
@@ -50,6 +55,26 @@ var sourceCopy = sync.OnceValues(func() (pluginCopy, error) {
 	if err != nil {
 		return pluginCopy{}, err
 	}
+	return readSource(root)
+})
+
+var releasedCopy = sync.OnceValues(func() (pluginCopy, error) {
+	root, err := Root()
+	if err != nil {
+		return pluginCopy{}, err
+	}
+	dir, err := os.MkdirTemp("", "statuspublisher-released-")
+	if err != nil {
+		return pluginCopy{}, err
+	}
+	defer os.RemoveAll(dir)
+	if output, err := exec.Command("go", "run", "-C", filepath.Join(root, "tools"), "./cmd/compat", "-source", dir).CombinedOutput(); err != nil {
+		return pluginCopy{}, fmt.Errorf("reading the release's source: %w: %s", err, output)
+	}
+	return readSource(dir)
+})
+
+func readSource(root string) (pluginCopy, error) {
 	home := path.Join("plugins-local/src", Module)
 	plugin := pluginCopy{module: Module, packageDir: path.Join(home, "plugin"), files: map[string]string{}}
 	tree := os.DirFS(root)
@@ -67,7 +92,7 @@ var sourceCopy = sync.OnceValues(func() (pluginCopy, error) {
 		}
 	}
 	return plugin, nil
-})
+}
 
 var bundleCopy = sync.OnceValues(func() (pluginCopy, error) {
 	root, err := Root()

@@ -22,6 +22,10 @@ type Placement struct {
 	HostPort    bool
 	HostNetwork bool
 	Unready     bool
+	// Args are what its spec shows as Traefik's arguments, as from Release.Args. They start nothing.
+	Args []string
+	// Spec changes the Pod before it is made, as by adding a sidecar.
+	Spec func(*corev1.PodSpec)
 }
 
 // Pod is one of a release's. Nothing runs in it until Start.
@@ -57,15 +61,19 @@ func (r *Release) Pod(placement Placement) *Pod {
 	if placement.HostNetwork {
 		p.IPs = []string{p.hostIP}
 	}
-	pod, err := c.Client.CoreV1().Pods(r.Namespace).Create(c.Context(), &corev1.Pod{
+	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: p.Name, Labels: r.Labels},
 		Spec: corev1.PodSpec{
 			NodeName:           placement.Node.Name,
 			HostNetwork:        placement.HostNetwork,
 			ServiceAccountName: r.Name,
-			Containers:         []corev1.Container{{Name: r.Name, Image: "traefik", Ports: r.containerPorts(placement)}},
+			Containers:         []corev1.Container{{Name: r.Name, Image: "traefik", Args: placement.Args, Ports: r.containerPorts(placement)}},
 		},
-	}, metav1.CreateOptions{})
+	}
+	if placement.Spec != nil {
+		placement.Spec(&pod.Spec)
+	}
+	pod, err := c.Client.CoreV1().Pods(r.Namespace).Create(c.Context(), pod, metav1.CreateOptions{})
 	c.Must(err)
 	p.uid = pod.UID
 	p.SetReady(!placement.Unready)

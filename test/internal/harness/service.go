@@ -63,6 +63,9 @@ func LoadBalancer(addresses ...string) ServiceOption {
 // NodePort makes it a NodePort Service.
 func NodePort(s *corev1.Service) { s.Spec.Type = corev1.ServiceTypeNodePort }
 
+// ClusterIP makes it a ClusterIP Service again, in an Edit.
+func ClusterIP(s *corev1.Service) { s.Spec.Type = corev1.ServiceTypeClusterIP }
+
 // Headless leaves it without a cluster IP.
 func Headless(s *corev1.Service) { s.Spec.ClusterIP = corev1.ClusterIPNone }
 
@@ -96,6 +99,18 @@ func (s *Service) SetLoadBalancerEntries(entries ...corev1.LoadBalancerIngress) 
 	c.owner.Helper()
 	s.ResourceVersion, s.Status.LoadBalancer.Ingress = "", entries
 	written, err := c.Client.CoreV1().Services(s.Namespace).UpdateStatus(c.Context(), s.Service, metav1.UpdateOptions{})
+	c.Must(err)
+	s.Service = written
+}
+
+// Edit applies the options to the spec in one update, as a user would.
+func (s *Service) Edit(options ...ServiceOption) {
+	c := s.cluster
+	c.owner.Helper()
+	for _, option := range options {
+		option(s.Service)
+	}
+	written, err := c.Client.CoreV1().Services(s.Namespace).Update(c.Context(), s.Service, metav1.UpdateOptions{})
 	c.Must(err)
 	s.Service = written
 }

@@ -63,6 +63,12 @@ func (r *Replica) Args() []string {
 	return slices.Concat([]string{"--global.checknewversion=false"}, stock, r.traefik.Flags)
 }
 
+// Args returns the arguments that the chart would put into the spec of a Pod with these settings.
+func (r *Release) Args(traefik Traefik) []string {
+	traefik.InCluster, traefik.Listen = true, false
+	return (&Replica{Pod: &Pod{release: r}, Module: Module, traefik: traefik}).Args()
+}
+
 func flagName(flag string) string {
 	name, _, _ := strings.Cut(flag, "=")
 	return strings.ToLower(name)
