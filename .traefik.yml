@@ -3,5 +3,6 @@ summary: Publishes Traefik's own address in the status of the Ingresses it serve
 type: provider
 import: github.com/traefikstatuspublisher/traefik-status-publisher/plugin
 
+# The catalog shows this as the snippet to copy, and refuses an empty one.
 testData:
-  dryRun: true
+  enabled: true

@@ -1,5 +1,5 @@
 // Command release checks the repository against the plugin catalog's rules, and makes the archive
-// that the catalog would serve: the Go module zip of the tracked files as they are in the working tree.
+// that the catalog would serve, from the tracked files as they are in the working tree.
 //
 //	release VERSION OUT.zip
 //
@@ -11,15 +11,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-
-	"golang.org/x/mod/module"
-	"golang.org/x/mod/zip"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/tools/internal/repo"
 )
@@ -41,16 +36,21 @@ func run(ctx context.Context, root repo.Root, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(checkManifest(root), checkGoMod(root), checkTags(ctx, root), checkCode(ctx, root, version, tracked)); err != nil {
+	goMod, err := readGoMod(root)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(checkManifest(root), checkGoMod(goMod), checkTags(ctx, root), checkCode(ctx, root, version, tracked)); err != nil {
 		return err
 	}
 
-	var files []zip.File
-	for _, name := range tracked {
-		files = append(files, workingFile{root.Dir, name})
+	// The catalog takes a module with requirements from GitHub, where it could have a vendor folder.
+	pack := moduleZip
+	if len(goMod.Require) > 0 {
+		pack = zipball
 	}
 	var archive bytes.Buffer
-	if err := zip.Create(&archive, module.Version{Path: root.Module, Version: version}, files); err != nil {
+	if err := pack(&archive, root, version, tracked); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(out), 0o755); err != nil {
@@ -71,10 +71,3 @@ func git(ctx context.Context, root repo.Root, separator string, args ...string) 
 	items := strings.Split(string(output), separator)
 	return items[:len(items)-1], nil
 }
-
-// workingFile is a zip.File.
-type workingFile struct{ dir, name string }
-
-func (f workingFile) Path() string                 { return f.name }
-func (f workingFile) Lstat() (fs.FileInfo, error)  { return os.Lstat(filepath.Join(f.dir, f.name)) }
-func (f workingFile) Open() (io.ReadCloser, error) { return os.Open(filepath.Join(f.dir, f.name)) }

@@ -69,6 +69,33 @@ func TestTheArchiveHoldsTheModulesTrackedFilesAsTheyAreNow(t *testing.T) {
 	}
 }
 
+const requiring = `
+-- go.mod --
+module example.com/demo
+go 1.22
+require example.com/demo/tools v0.0.0
+replace example.com/demo/tools => ./tools
+`
+
+func TestAModuleWithRequirementsIsPackedAsGitHubDoes(t *testing.T) {
+	root := clone(t, requiring)
+	if err := run(t.Context(), root, []string{"v0.1.0", "plugin.zip"}); err != nil {
+		t.Fatal(err)
+	}
+	archive, err := zip.OpenReader(filepath.Join(root.Dir, "plugin.zip"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer archive.Close()
+	var got []string
+	for _, file := range archive.File {
+		got = append(got, strings.TrimPrefix(file.Name, "demo-v0.1.0"))
+	}
+	if want := []string{"/", "/.traefik.yml", "/go.mod", "/pkg/a/a.go", "/plugin/plugin.go", "/tools/go.mod", "/tools/tool.go"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestWhatTheCatalogWouldRefuseMakesNoArchive(t *testing.T) {
 	const goMod = "-- go.mod --\nmodule example.com/demo\n"
 	for name, c := range map[string]struct {
@@ -92,6 +119,7 @@ func TestWhatTheCatalogWouldRefuseMakesNoArchive(t *testing.T) {
 			want:  []string{"names github.com/traefik/traefik/v3", "names github.com/traefik/yaegi"},
 		},
 		"an untracked source": {git: []string{"rm --cached pkg/a/a.go"}, want: []string{"pkg/a/a.go is not tracked"}},
+		"two dots in a name":  {files: requiring + "-- tools/a..b --\n", want: []string{"tools/a..b holds two dots"}},
 		"an odd tag": {
 			git:  []string{"-c user.name=test -c user.email=test@example.com commit -m start", "tag v0.0.1", "tag nightly"},
 			want: []string{"delete the tag nightly"},

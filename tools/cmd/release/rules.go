@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/constant"
-	"go/types"
 	"go/version"
 	"os"
 	"path/filepath"
@@ -53,15 +51,16 @@ func checkManifest(root repo.Root) error {
 	return err
 }
 
-func checkGoMod(root repo.Root) error {
+func readGoMod(root repo.Root) (*modfile.File, error) {
 	text, err := os.ReadFile(filepath.Join(root.Dir, "go.mod"))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	file, err := modfile.Parse("go.mod", text, nil)
-	if err != nil {
-		return err
-	}
+	return modfile.Parse("go.mod", text, nil)
+}
+
+func checkGoMod(file *modfile.File) error {
+	var err error
 	if file.Go == nil || version.Lang("go"+file.Go.Version) != yaegiGo {
 		err = fmt.Errorf("go.mod must name the Go that Traefik interprets; write go %s", strings.TrimPrefix(yaegiGo, "go"))
 	}
@@ -89,10 +88,8 @@ func checkCode(ctx context.Context, root repo.Root, want string, tracked []strin
 	if err != nil {
 		return err
 	}
-	declared, ok := pkgs[0].Types.Scope().Lookup("Version").(*types.Const)
-	if !ok || declared.Val().Kind() != constant.String {
-		err = fmt.Errorf("package plugin has no string constant Version; add const Version = %q", want)
-	} else if got := constant.StringVal(declared.Val()); got != want {
+	got, err := repo.Version(pkgs[0].Types)
+	if err == nil && got != want {
 		err = fmt.Errorf("the version is %s, but plugin.Version is %q; make them equal, and run `make bundle`", want, got)
 	}
 
