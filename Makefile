@@ -45,7 +45,7 @@ lint: ## The compiler, go vet, golangci-lint, the Yaegi checker, apidiff and act
 bench: ## Measure speed and memory (BENCH='-only compare' for a part)
 	@go build -C test -o ../.build/bench ./cmd/bench && exec .build/bench $(BENCH)
 
-bundle: ## Write examples/helm/inline.values.yaml
+bundle: ## Write inline.values.yaml and catalog.values.yaml in examples/helm
 	$(TOOL)bundle
 
 clean: ## Remove fetched programs and build output

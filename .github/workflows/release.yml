@@ -32,4 +32,4 @@ jobs:
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes examples/helm/inline.values.yaml .build/*.zip
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes examples/helm/inline.values.yaml examples/helm/catalog.values.yaml .build/*.zip

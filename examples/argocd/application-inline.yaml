@@ -22,8 +22,6 @@ spec:
           service:
             spec:
               type: ClusterIP
-          additionalArguments:
-            - --providers.plugin.statuspublisher=true
     # Or any repository of yours that holds a copy of that file.
     - repoURL: https://github.com/traefikstatuspublisher/traefik-status-publisher
       targetRevision: v0.2.0

@@ -9,28 +9,23 @@ spec:
   destination:
     server: https://kubernetes.default.svc
     namespace: ingress
-  source:
-    repoURL: https://traefik.github.io/charts
-    chart: traefik
-    targetRevision: 41.3.0
-    helm:
-      valuesObject:
-        deployment:
-          replicas: 2
-        service:
-          spec:
-            type: ClusterIP
-        experimental:
-          plugins:
-            statuspublisher:
-              moduleName: github.com/traefikstatuspublisher/traefik-status-publisher
-              version: v0.2.0
-        additionalArguments:
-          - --providers.plugin.statuspublisher=true
-        providers:
-          kubernetesIngress:
-            publishedService:
-              enabled: false
+  sources:
+    - repoURL: https://traefik.github.io/charts
+      chart: traefik
+      targetRevision: 41.3.0
+      helm:
+        valueFiles:
+          - $plugin/examples/helm/catalog.values.yaml
+        valuesObject:
+          deployment:
+            replicas: 2
+          service:
+            spec:
+              type: ClusterIP
+    # Or any repository of yours that holds a copy of that file.
+    - repoURL: https://github.com/traefikstatuspublisher/traefik-status-publisher
+      targetRevision: v0.2.0
+      ref: plugin
   syncPolicy:
     automated: {}
     syncOptions:

@@ -1,8 +1,10 @@
 # An Ingress gets the address of the Service in front of its entry points. To make one internal:
 #   traefik.ingress.kubernetes.io/router.entrypoints: internal
-# Give this file after catalog.values.yaml or inline.values.yaml.
-additionalArguments:
-  - --providers.plugin.statuspublisher=true
+experimental:
+  localPlugins:
+    statuspublisher:
+      # For an older chart, drop this line and write internal.type in place of internal.spec.type.
+      needsChart: "40.0"
 ports:
   # Without asDefault, an Ingress that names no entry point is served on all of them.
   web:

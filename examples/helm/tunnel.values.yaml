@@ -1,8 +1,11 @@
 # Clients reach Traefik through a tunnel, NAT or outside load balancer that the cluster cannot see.
-# Give this file after catalog.values.yaml or inline.values.yaml.
-additionalArguments:
-  - --providers.plugin.statuspublisher=true
-  - --providers.plugin.statuspublisher.addresses=edge.example.org
+experimental:
+  localPlugins:
+    statuspublisher:
+      # For an older chart, drop this line and write service.type in place of service.spec.type.
+      needsChart: "40.0"
+      options:
+        addresses: edge.example.org
 service:
   spec:
     type: ClusterIP

@@ -1,7 +1,9 @@
 # Traefik routes the Ingresses of class nginx too, but their status, and so DNS, stays with ingress-nginx.
-# Give this file after catalog.values.yaml or inline.values.yaml.
-additionalArguments:
-  - --providers.plugin.statuspublisher=true
+experimental:
+  localPlugins:
+    statuspublisher:
+      # For an older chart, drop this line and spell the provider kubernetesIngressNginx.
+      needsChart: "40.0"
 providers:
   kubernetesIngressNGINX:
     enabled: true

@@ -1,5 +1,7 @@
 # The Ingresses of class nginx get Traefik's address, and DNS follows.
-# First stop ingress-nginx from publishing. Give this file after beside.values.yaml.
-additionalArguments:
-  - --providers.plugin.statuspublisher=true
-  - --providers.plugin.statuspublisher.ingressNGINX=true
+# First stop ingress-nginx from publishing. Give this file together with beside.values.yaml.
+experimental:
+  localPlugins:
+    statuspublisher:
+      options:
+        ingressNGINX: true

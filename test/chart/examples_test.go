@@ -15,6 +15,7 @@ import (
 )
 
 func TestCatalogValues(t *testing.T) {
+	const movedIP = "192.0.2.54"
 	r := install(t, h.HelmExample(t, "helm/catalog.values.yaml"))
 	shop := r.Ingress("shop")
 	r.startPublic().Routes(shop)
@@ -27,7 +28,7 @@ func TestCatalogValues(t *testing.T) {
 
 func TestInlineValuesMergeWithTheUsers(t *testing.T) {
 	own := valuesFile(`
-additionalArguments: [--accesslog=true, --providers.plugin.statuspublisher=true]
+additionalArguments: [--accesslog=true]
 deployment: {podAnnotations: {team: edge}}`)
 	r := install(t, own, h.HelmExample(t, "helm/inline.values.yaml"))
 	shop := r.Ingress("shop")

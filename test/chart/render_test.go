@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -17,48 +15,12 @@ import (
 	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
-func TestMain(m *testing.M) {
-	chart := os.Getenv("CHART")
-	if _, err := os.Stat(chart); err != nil || !filepath.IsAbs(chart) {
-		fmt.Fprintf(os.Stderr, "CHART is %q, not the absolute path of Traefik's Helm chart; get the chart with `helm pull traefik/traefik --untar`, then run `make test-chart CHART=traefik`\n", chart)
+// These tests would fail on the stand-in, and not say why.
+func init() {
+	if _, err := os.Stat(chart()); err != nil || !filepath.IsAbs(chart()) {
+		fmt.Fprintf(os.Stderr, "CHART is %q, not the absolute path of Traefik's Helm chart; get the chart with `helm pull traefik/traefik --untar`, then run `make test-chart CHART=traefik`\n", os.Getenv("CHART"))
 		os.Exit(2)
 	}
-	h.Main(m)
-}
-
-// Addresses from the range set aside for documentation. Nothing is ever sent to them.
-const (
-	publicIP = "192.0.2.53"
-	movedIP  = "192.0.2.54"
-)
-
-// valuesFile is a user's own, for the same release as the examples' values files.
-func valuesFile(text string) h.HelmRelease {
-	return h.HelmRelease{Name: "traefik", Namespace: "ingress", Values: []string{text}}
-}
-
-// template runs helm template with each layer's values in turn. The last layer names the release.
-func template(t *testing.T, layers ...h.HelmRelease) (string, error) {
-	t.Helper()
-	helm, err := h.Programs("helm")
-	require.NoError(t, err)
-	dir, release := t.TempDir(), layers[len(layers)-1]
-	// The test cache sees a variable only if a test reads it, and would else answer for another chart.
-	cmd := exec.CommandContext(t.Context(), helm[0], "template", release.Name, os.Getenv("CHART"), "--namespace="+release.Namespace, "--kube-version=1.34.3")
-	for i, layer := range layers {
-		for j, text := range layer.Values {
-			file := filepath.Join(dir, fmt.Sprintf("%d-%d.yaml", i, j))
-			require.NoError(t, os.WriteFile(file, []byte(text), 0o600))
-			cmd.Args = append(cmd.Args, "--values="+file)
-		}
-	}
-	var complaint strings.Builder
-	cmd.Env, cmd.Stderr = []string{"HOME=" + dir}, &complaint
-	output, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("helm template: %w\n%s", err, &complaint)
-	}
-	return string(output), nil
 }
 
 func render(t *testing.T, c *h.Cluster, layers ...h.HelmRelease) h.Manifests {
@@ -118,18 +80,7 @@ func (r *release) untroubled() {
 // onBothRoutes runs a test with the values files given after the catalog's, and after the inline ones.
 func onBothRoutes(t *testing.T, layers []h.HelmRelease, test func(*testing.T, *release)) {
 	t.Parallel()
-	for route, example := range map[string]string{"catalog": "helm/catalog.values.yaml", "inline": "helm/inline.values.yaml"} {
-		t.Run(route, func(t *testing.T) {
-			test(t, install(t, slices.Concat([]h.HelmRelease{h.HelmExample(t, example)}, layers)...))
-		})
+	for route, all := range bothRoutes(t, layers...) {
+		t.Run(route, func(t *testing.T) { test(t, install(t, all...)) })
 	}
-}
-
-func examples(t *testing.T, names ...string) []h.HelmRelease {
-	t.Helper()
-	var layers []h.HelmRelease
-	for _, name := range names {
-		layers = append(layers, h.HelmExample(t, name))
-	}
-	return layers
 }

@@ -17,15 +17,12 @@ import (
 	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
-const (
-	flagValues       = "additionalArguments: [--providers.plugin.statuspublisher=true]"
-	namespacedValues = `
+const namespacedValues = `
 rbac: {namespaced: true}
 providers: {kubernetesIngress: {namespaces: [apps]}}`
-)
 
 func TestNamespacedRBAC(t *testing.T) {
-	onBothRoutes(t, []h.HelmRelease{valuesFile(flagValues), valuesFile(namespacedValues)}, func(_ *testing.T, r *release) {
+	onBothRoutes(t, []h.HelmRelease{valuesFile(namespacedValues)}, func(_ *testing.T, r *release) {
 		shop := r.Ingress("shop", h.ClassAnnotation("traefik"))
 		// Traefik cannot look a class up here, nor see other namespaces.
 		named, elsewhere := r.Ingress("named"), r.Ingress("shop", h.ClassAnnotation("traefik"), h.In("elsewhere"))
@@ -43,7 +40,7 @@ func TestPluginStandsDownForTheChartsDefaultPublisher(t *testing.T) {
 		Experimental json.RawMessage `json:"experimental"`
 	}
 	require.NoError(t, yaml.Unmarshal([]byte(h.Example(t, "helm/catalog.values.yaml")), &catalog))
-	r := install(t, valuesFile("experimental: "+string(catalog.Experimental)), valuesFile(flagValues))
+	r := install(t, valuesFile("experimental: "+string(catalog.Experimental)), flags(pluginFlag+"=true"))
 	shop := r.Ingress("shop")
 	traefik := r.startPublic()
 	traefik.Logs(h.Error, "providers.kubernetesIngress.publishedService.enabled: false")
@@ -94,9 +91,14 @@ func TestTrapsThatTheManualNames(t *testing.T) {
 	require.ErrorContains(t, err, "plugin", "the schema refuses providers.plugin")
 
 	service := h.Typed[corev1.Service](c, render(t, c, valuesFile("service: {type: ClusterIP}")), "Service")[0]
-	require.Equal(t, corev1.ServiceTypeLoadBalancer, service.Spec.Type, "the chart ignores service.type")
+	require.Equal(t, beforeChart40(t), service.Spec.Type == corev1.ServiceTypeClusterIP, "from 40.0 the chart ignores service.type")
+}
 
-	text, err := template(t, h.HelmExample(t, "helm/catalog.values.yaml"), valuesFile("additionalArguments: [--accesslog=true]"))
-	require.NoError(t, err)
-	require.NotContains(t, text, "--providers.plugin.statuspublisher", "a later list replaces the flag")
+func TestTheFlagByHandNeedsNoTemplate(t *testing.T) {
+	t.Parallel()
+	byHand := valuesFile(`
+deployment: {podAnnotations: {traefik-status-publisher/mode: by-hand}}
+providers: {kubernetesIngress: {publishedService: {enabled: false}}}`)
+	require.Equal(t, arguments(t, inline(t)), arguments(t, inline(t), byHand, flags(pluginFlag+"=true")))
+	require.Empty(t, starting(pluginFlag, arguments(t, inline(t), byHand)))
 }

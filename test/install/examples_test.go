@@ -57,7 +57,7 @@ func TestEveryExampleHasATest(t *testing.T) {
 		if !strings.Contains(tests, "/"+name+"/") {
 			t.Errorf("no test under test/ names examples/%s; add one that runs it", name)
 		}
-		if strings.Contains(h.Example(t, name), "additionalArguments") && !strings.Contains(chartTests, "/"+name+"/") {
+		if (isValuesFile(t, name) || strings.Contains(h.Example(t, name), "valuesContent") || strings.Contains(h.Example(t, name), "valueFiles")) && !strings.Contains(chartTests, "/"+name+"/") {
 			t.Errorf("examples/%s holds values for Traefik's chart; add a test under test/chart that renders it", name)
 		}
 	}

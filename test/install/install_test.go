@@ -4,11 +4,17 @@ package install_test
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
 
 	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
@@ -42,6 +48,14 @@ func root(t *testing.T) string {
 	return dir
 }
 
+// read returns a file of the repository.
+func read(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(root(t), name))
+	require.NoError(t, err)
+	return string(text)
+}
+
 func version(t *testing.T, dir string) string {
 	t.Helper()
 	declared, err := h.PluginVersion(dir)
@@ -69,6 +83,54 @@ func TestFromTheCatalog(t *testing.T) {
 	catalog := f.Catalog()
 	f.publishes(t, f.Run(fromCatalog(catalog)), catalog.Version)
 	require.EqualValues(t, 1, catalog.Downloads.Load())
+}
+
+// The catalog puts testData under the repository's name, in a configuration file.
+func TestTheCatalogsSnippetPublishes(t *testing.T) {
+	f := install(t)
+	catalog := f.Catalog()
+	var manifest struct{ TestData map[string]any }
+	require.NoError(t, yaml.Unmarshal([]byte(read(t, ".traefik.yml")), &manifest))
+	providers, err := yaml.Marshal(map[string]any{"providers": map[string]any{
+		"kubernetesIngress": map[string]any{},
+		"plugin":            map[string]any{path.Base(h.Module): manifest.TestData},
+	}})
+	require.NoError(t, err)
+	file := fmt.Sprintf(`
+global: {checkNewVersion: false}
+log: {level: INFO}
+ping: {}
+entryPoints:
+  web: {address: "{{.Pod.Address "web"}}"}
+  traefik: {address: "{{.Pod.Address "traefik"}}"}
+experimental:
+  plugins:
+    %s: {moduleName: %s, version: %s}
+%s`, path.Base(h.Module), h.Module, catalog.Version, providers)
+	traefik := f.Run(h.Traefik{Plugin: h.NoPlugin, InCluster: true, Env: catalog.Env, Files: map[string]string{"traefik.yml": file}})
+	f.publishes(t, traefik, catalog.Version)
+	// Only GitHub's archive, which the catalog serves for a module with requirements, holds the nested modules.
+	unpacked, err := filepath.Glob(filepath.Join(traefik.Dir, "plugins-storage/sources/*/src", h.Module, "tools/go.mod"))
+	require.NoError(t, err)
+	require.Equal(t, strings.Contains(read(t, "go.mod"), "require"), len(unpacked) > 0)
+}
+
+func TestTheReadmesCheckPassesOnlyIfThePluginRuns(t *testing.T) {
+	f := install(t)
+	check := regexp.MustCompile(`logs .*\| grep '(.+)'`).FindStringSubmatch(read(t, "README.md"))
+	require.NotNil(t, check, "the README has no such command")
+	require.Contains(t, read(t, "docs/install.md"), check[0])
+
+	idle := f.Run(h.Traefik{Without: []string{"--providers.plugin."}})
+	idle.Routes(f.shop)
+	require.Regexp(t, "Plugins loaded.*statuspublisher", idle.Log())
+	require.NotRegexp(t, check[1], idle.Log())
+	idle.Stop()
+	idle.Pod.Delete()
+
+	running := f.Run(h.Traefik{})
+	f.publishes(t, running, version(t, root(t)))
+	require.Regexp(t, check[1], running.Log())
 }
 
 func TestTraefikRoutesWithoutThePluginWhenTheCatalogIsDown(t *testing.T) {
@@ -113,15 +175,20 @@ func TestUninstallLeavesTheAddresses(t *testing.T) {
 	f.shop.Keeps(publicIP)
 }
 
-func TestTheFlagWithoutThePluginStopsTraefik(t *testing.T) {
+func TestFlagsOnWhichTraefikExits(t *testing.T) {
 	f := install(t)
-	traefik := f.Pod(h.Placement{}).Stage(h.Traefik{Plugin: h.NoPlugin, Flags: []string{pluginFlag}})
-	traefik.Launch()
-	f.Eventually(func() error {
-		if traefik.Alive() == nil {
-			return errors.New("still running")
-		}
-		return nil
-	})
-	require.Contains(t, traefik.Log(), "unknown plugin type: statuspublisher")
+	for want, given := range map[string]h.Traefik{
+		"unknown plugin type: statuspublisher": {Plugin: h.NoPlugin, Flags: []string{pluginFlag}},
+		"flag needs an argument":               {Flags: []string{"--providers.plugin.statuspublisher.dryRun"}},
+	} {
+		traefik := f.Pod(h.Placement{}).Stage(given)
+		traefik.Launch()
+		f.Eventually(func() error {
+			if traefik.Alive() == nil {
+				return errors.New("still running")
+			}
+			return nil
+		})
+		require.Contains(t, traefik.Log(), want)
+	}
 }

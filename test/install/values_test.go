@@ -2,6 +2,7 @@ package install_test
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,13 +22,17 @@ type values struct {
 		LocalPlugins map[string]struct {
 			Type, ModuleName, MountPath string
 			Source                      map[string]string
+			Options                     map[string]any
 		}
 	}
 	Providers struct {
-		KubernetesIngress      struct{ PublishedService struct{ Enabled *bool } }
-		KubernetesIngressNGINX struct{ Enabled bool }
+		KubernetesIngress struct{ PublishedService struct{ Enabled *bool } }
+		KubernetesGateway struct{ StatusAddress struct{ Hostname string } }
 	}
 }
+
+// modeAnnotation holds the template that adds the flag.
+const modeAnnotation = "traefik-status-publisher/mode"
 
 type catalogPlugin struct{ ModuleName, Version string }
 
@@ -53,12 +58,10 @@ func TestInlineValuesKeepTheirNames(t *testing.T) {
 	require.Equal(t, []string{"inlinePlugin", module, "/plugins-local/src/" + module}, []string{plugin.Type, plugin.ModuleName, plugin.MountPath})
 	require.Equal(t, []string{".traefik.yml", "plugin.go"}, slices.Sorted(maps.Keys(plugin.Source)))
 	require.Len(t, inline.Deployment.PodAnnotations["traefik-status-publisher/source-sha256"], 64)
-	require.Equal(t, new(false), inline.Providers.KubernetesIngress.PublishedService.Enabled)
+	require.Contains(t, inline.Deployment.PodAnnotations, modeAnnotation)
 }
 
-func TestInlineValuesReplaceNoListOfTheUser(t *testing.T) {
-	var tree map[string]any
-	require.NoError(t, yaml.Unmarshal([]byte(h.Example(t, "helm/inline.values.yaml")), &tree))
+func TestValuesFilesReplaceNoListOfTheUser(t *testing.T) {
 	var walk func(path string, tree map[string]any)
 	walk = func(path string, tree map[string]any) {
 		for key, value := range tree {
@@ -70,7 +73,19 @@ func TestInlineValuesReplaceNoListOfTheUser(t *testing.T) {
 			}
 		}
 	}
-	walk("", tree)
+	for _, name := range filesUnder(t, filepath.Join(root(t), "examples")) {
+		if isValuesFile(t, name) {
+			var tree map[string]any
+			require.NoError(t, yaml.Unmarshal([]byte(h.Example(t, name)), &tree))
+			walk(name+": ", tree)
+		}
+	}
+}
+
+// isValuesFile reports whether an example is a values file for Traefik's chart.
+func isValuesFile(t *testing.T, name string) bool {
+	t.Helper()
+	return strings.HasSuffix(name, ".values.yaml") && !strings.Contains(h.Example(t, name), "chart, not Traefik's")
 }
 
 func TestCatalogExamplesInstallThisVersion(t *testing.T) {
@@ -78,54 +93,19 @@ func TestCatalogExamplesInstallThisVersion(t *testing.T) {
 	for _, example := range []string{"helm/catalog.values.yaml", "argocd/application.yaml", "k3s/helmchartconfig.yaml", "rke2/helmchartconfig.yaml"} {
 		got := readValues(t, example)
 		require.Equal(t, want, got.Experimental.Plugins, example)
-		require.Contains(t, got.AdditionalArguments, pluginFlag, example)
-		require.Equal(t, new(false), got.Providers.KubernetesIngress.PublishedService.Enabled, example)
+		if got.Deployment.PodAnnotations[modeAnnotation] == "" {
+			require.Contains(t, got.AdditionalArguments, pluginFlag, example)
+			require.Equal(t, new(false), got.Providers.KubernetesIngress.PublishedService.Enabled, example)
+		}
 	}
 }
 
-func TestInlineApplicationRefersToThisRelease(t *testing.T) {
-	const example = "argocd/application-inline.yaml"
+func TestApplicationsReferToThisRelease(t *testing.T) {
 	type source struct{ RepoURL, TargetRevision, Ref string }
-	var application struct{ Spec struct{ Sources []source } }
-	require.NoError(t, yaml.Unmarshal([]byte(h.Example(t, example)), &application))
-	require.Contains(t, application.Spec.Sources, source{"https://" + h.Module, version(t, root(t)), "plugin"})
-	merged := readValues(t, example)
-	require.Contains(t, merged.Experimental.LocalPlugins, "statuspublisher")
-	require.Contains(t, merged.AdditionalArguments, pluginFlag)
-}
-
-// Package chart runs these examples whole. Here the harness stands in for the chart.
-func TestOptionsOfTheHelmExamples(t *testing.T) {
-	for name, row := range map[string]struct {
-		examples []string
-		startUp  []string
-		revoked  []string
-	}{
-		"dry run":             {[]string{"helm/dry-run.values.yaml"}, []string{"as a dry run", publicIP}, nil},
-		"tunnel":              {[]string{"helm/tunnel.values.yaml"}, []string{"edge.example.org"}, nil},
-		"public and internal": {[]string{"helm/public-internal.values.yaml"}, []string{publicIP}, nil},
-		"RKE2, old chart":     {[]string{"rke2/helmchartconfig.yaml"}, []string{"10.0.0.1"}, []string{"pods"}},
-		"from ingress-nginx":  {[]string{"ingress-nginx/beside.values.yaml", "ingress-nginx/switch.values.yaml"}, []string{"kubernetesIngressNGINX"}, nil},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := install(t)
-			f.Revoke(row.revoked...)
-			given := readValues(t, row.examples...)
-			run := h.Traefik{InCluster: true}
-			for _, flag := range given.AdditionalArguments {
-				if _, address, ok := strings.Cut(flag, ".listen="); ok {
-					require.Equal(t, "127.0.0.1:9180", address, "the page has no login")
-					run.Listen = true
-				} else {
-					run.Flags = append(run.Flags, flag)
-				}
-			}
-			if given.Providers.KubernetesIngressNGINX.Enabled {
-				run.Flags = append(run.Flags, "--providers.kubernetesingressnginx")
-			}
-			traefik := f.Pod(h.Placement{Node: f.Node("node", "10.0.0.1")}).Start(run)
-			traefik.Logs(h.Info, row.startUp...)
-			require.Empty(t, traefik.Lines(h.Error))
-		})
+	for _, example := range []string{"argocd/application.yaml", "argocd/application-inline.yaml"} {
+		var application struct{ Spec struct{ Sources []source } }
+		require.NoError(t, yaml.Unmarshal([]byte(h.Example(t, example)), &application))
+		require.Contains(t, application.Spec.Sources, source{"https://" + h.Module, version(t, root(t)), "plugin"})
+		require.Contains(t, readValues(t, example).Deployment.PodAnnotations, modeAnnotation)
 	}
 }

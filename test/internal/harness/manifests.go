@@ -8,13 +8,17 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/dynamic"
 )
 
 // Manifests are the objects of one or more YAML files.
@@ -74,14 +78,48 @@ func (c *Cluster) Apply(all Manifests) {
 // InstallTraefikCRDs takes them from the Traefik module that the tests depend on. They outlast a lease.
 func (c *Cluster) InstallTraefikCRDs() {
 	c.owner.Helper()
-	output, err := outputOf(exec.CommandContext(c.Context(), "go", "mod", "download", "-json", "github.com/traefik/traefik/v3"))
+	c.installCRDs("github.com/traefik/traefik/v3", "docs/content/reference/dynamic-configuration/kubernetes-crd-definition-v1.yml")
+}
+
+// InstallGatewayCRDs installs the Gateway API, and keeps the cluster from being leased again.
+func (c *Cluster) InstallGatewayCRDs() {
+	c.owner.Helper()
+	c.Discard()
+	// The version in go.mod is too old for Traefik 3.7, which reads TLSRoute v1.
+	c.installCRDs("sigs.k8s.io/gateway-api@v1.6.3", "config/crd/standard/*.io_[^v]*.yaml")
+}
+
+func (c *Cluster) installCRDs(module, pattern string) {
+	c.owner.Helper()
+	output, err := outputOf(exec.CommandContext(c.Context(), "go", "mod", "download", "-json", module))
 	c.Must(err)
-	var module struct{ Dir string }
-	c.Must(json.Unmarshal(output, &module))
-	file := "--filename=" + filepath.Join(module.Dir, "docs/content/reference/dynamic-configuration/kubernetes-crd-definition-v1.yml")
-	c.kubectl(nil, "apply", "--server-side", file)
+	var download struct{ Dir string }
+	c.Must(json.Unmarshal(output, &download))
+	files, err := filepath.Glob(filepath.Join(download.Dir, pattern))
+	c.Must(err)
+	all := "--filename=" + strings.Join(files, ",")
+	c.kubectl(nil, "apply", "--server-side", all)
 	// kubectl wait fails, rather than waits, on a definition that has no conditions yet.
-	c.Eventually(func() error { return c.tryKubectl(nil, "wait", "--for=condition=Established", file) })
+	c.Eventually(func() error { return c.tryKubectl(nil, "wait", "--for=condition=Established", all) })
+}
+
+// ExistingIngress names one that manifests have made in Apps.
+func (c *Cluster) ExistingIngress(name string) *Ingress {
+	return &Ingress{Namespace: Apps, Name: name, cluster: c}
+}
+
+// GatewayHas returns nil if that hostname is a Gateway's only address.
+func (c *Cluster) GatewayHas(namespace, name, hostname string) error {
+	gateways := schema.GroupVersionResource{Group: "gateway.networking.k8s.io", Version: "v1", Resource: "gateways"}
+	gateway, err := dynamic.NewForConfigOrDie(c.Config).Resource(gateways).Namespace(namespace).Get(c.Context(), name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	got, _, err := unstructured.NestedSlice(gateway.Object, "status", "addresses")
+	if want := []any{map[string]any{"type": "Hostname", "value": hostname}}; err == nil && !reflect.DeepEqual(got, want) {
+		return fmt.Errorf("the Gateway %s/%s has addresses %v, want %v", namespace, name, got, want)
+	}
+	return err
 }
 
 func (c *Cluster) kubectl(input io.Reader, args ...string) {

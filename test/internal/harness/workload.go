@@ -26,6 +26,8 @@ type Workload struct {
 	Replicas int
 	// Template has the moved ports.
 	Template corev1.PodTemplateSpec
+	// Version is that of Traefik.Version, whatever the image.
+	Version string
 
 	release *Release
 	// moved has the free port that stands for each entry point's own.
@@ -41,10 +43,28 @@ func (c *Cluster) Deploy(manifests Manifests) *Workload {
 		c.owner.Fatalf("want one Deployment or DaemonSet in the manifests, got %d", len(found))
 	}
 	c.Apply(manifests)
-	spec := found[0].Spec
+	return c.workload(found[0], Typed[corev1.Service](c, manifests, "Service"))
+}
+
+// Adopt takes on a Deployment or DaemonSet that Helm has installed, and starts no Pod.
+func (c *Cluster) Adopt(namespace, name string) *Workload {
+	c.owner.Helper()
+	services, err := c.Client.CoreV1().Services(namespace).List(c.Context(), metav1.ListOptions{})
+	c.Must(err)
+	if set, err := c.Client.AppsV1().DaemonSets(namespace).Get(c.Context(), name, metav1.GetOptions{}); err == nil {
+		return c.workload(appsv1.Deployment{ObjectMeta: set.ObjectMeta, Spec: appsv1.DeploymentSpec{Template: set.Spec.Template}}, services.Items)
+	}
+	deployment, err := c.Client.AppsV1().Deployments(namespace).Get(c.Context(), name, metav1.GetOptions{})
+	c.Must(err)
+	return c.workload(*deployment, services.Items)
+}
+
+func (c *Cluster) workload(deployment appsv1.Deployment, services []corev1.Service) *Workload {
+	c.owner.Helper()
+	spec := deployment.Spec
 	w := &Workload{Replicas: 1, Template: spec.Template, moved: map[int32]int32{}, release: &Release{
 		Name:      spec.Template.Spec.ServiceAccountName,
-		Namespace: found[0].Namespace,
+		Namespace: deployment.Namespace,
 		Labels:    spec.Template.Labels,
 		Ports:     map[string]int32{},
 		cluster:   c,
@@ -53,7 +73,7 @@ func (c *Cluster) Deploy(manifests Manifests) *Workload {
 		w.Replicas = int(*spec.Replicas)
 	}
 	w.movePorts()
-	for _, service := range Typed[corev1.Service](c, manifests, "Service") {
+	for _, service := range services {
 		w.retarget(service.Name)
 	}
 	// The authorizer works from a cache.
@@ -111,6 +131,7 @@ func (w *Workload) Run(node *Node, catalog *Catalog) *Replica {
 	w.release.cluster.owner.Helper()
 	pod := w.pod(node)
 	return pod.Start(Traefik{
+		Version:   w.Version,
 		Plugin:    NoPlugin,
 		Without:   []string{"--"},
 		InCluster: true,

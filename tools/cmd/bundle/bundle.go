@@ -25,11 +25,7 @@ const entryPackage = "plugin"
 var blankLines = regexp.MustCompile(`\n\s*\n`)
 
 // bundle returns the entry package and the module's packages below it as one compact file.
-func bundle(ctx context.Context, root repo.Root) ([]byte, error) {
-	pkgs, err := load(ctx, root)
-	if err != nil {
-		return nil, err
-	}
+func bundle(pkgs []*packages.Package) ([]byte, error) {
 	names, err := chooseNames(pkgs)
 	if err != nil {
 		return nil, err

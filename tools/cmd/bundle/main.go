@@ -1,5 +1,6 @@
-// Command bundle writes the Helm values that install the plugin with no network: the whole plugin
-// as one Go file, since the chart puts it in a ConfigMap, which has no folders.
+// Command bundle writes the Helm values that install the plugin. The inline ones need no network: they hold
+// the whole plugin as one Go file, since the chart puts it in a ConfigMap, which has no folders.
+// Those for the catalog are written beside them.
 //
 //	bundle [-check] [-o FILE]
 package main
@@ -7,6 +8,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -24,8 +26,8 @@ func main() {
 
 func run(ctx context.Context, root repo.Root, args []string, out io.Writer) error {
 	flags := flag.NewFlagSet("bundle", flag.ContinueOnError)
-	check := flags.Bool("check", false, "write nothing, and fail if the file is stale")
-	name := flags.String("o", "examples/helm/inline.values.yaml", "the `file`, relative to the repository's root")
+	check := flags.Bool("check", false, "write nothing, and fail if a file is stale")
+	name := flags.String("o", "examples/helm/inline.values.yaml", "the `file` of the inline values, relative to the repository's root")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -37,11 +39,19 @@ func run(ctx context.Context, root repo.Root, args []string, out io.Writer) erro
 		path = filepath.Join(root.Dir, path)
 	}
 
-	source, err := bundle(ctx, root)
+	pkgs, err := load(ctx, root)
 	if err != nil {
 		return err
 	}
-	values, err := helmValues(root, source)
+	version, err := repo.Version(pkgs[len(pkgs)-1].Types)
+	if err != nil {
+		return err
+	}
+	source, err := bundle(pkgs)
+	if err != nil {
+		return err
+	}
+	values, err := inlineValues(root, source)
 	if err != nil {
 		return err
 	}
@@ -53,18 +63,27 @@ func run(ctx context.Context, root repo.Root, args []string, out io.Writer) erro
 		return err
 	}
 
+	step := write
 	if *check {
-		if current, err := os.ReadFile(path); err != nil || !bytes.Equal(current, values) {
-			return fmt.Errorf("%s is missing or stale; run `make bundle` and commit it", *name)
-		}
-		return nil
+		step = checkFresh
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, values, 0o644); err != nil {
+	if err := errors.Join(step(path, values), step(filepath.Join(filepath.Dir(path), "catalog.values.yaml"), catalogValues(root, version))); err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "%s: %d bytes of Go; applied as a HelmChartConfig, %d of the %d allowed\n", *name, len(source), size, sizeLimit)
+	return nil
+}
+
+func write(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, 0o644)
+}
+
+func checkFresh(path string, content []byte) error {
+	if current, err := os.ReadFile(path); err != nil || !bytes.Equal(current, content) {
+		return fmt.Errorf("%s is missing or stale; run `make bundle` and commit it", path)
+	}
 	return nil
 }

@@ -19,17 +19,17 @@ import (
 var clashing string
 
 const (
-	smallest = "-- plugin/plugin.go --\npackage plugin\n"
+	modeAnnotation = "traefik-status-publisher/mode"
+
+	smallest = "-- plugin/version.go --\npackage plugin\nconst Version = \"v1.2.3\"\n-- plugin/plugin.go --\npackage plugin\n"
 	report   = `ALPHAbeta! 1 7 8 7 1 2 3 taken false 2 4 true named 9 "<h1>{{ .Values.title }}</h1> // not a remark\n\ttabbed, with \"quotes\" and a trailing space \n\n---\n<no value>" "{{ fail \"x\" }} # : ü"`
 )
 
 // values has room for maps only, so a list, or any other key, fails to decode.
 type values struct {
-	Providers struct {
-		KubernetesIngress struct{ PublishedService map[string]bool }
-	}
 	Deployment   struct{ PodAnnotations map[string]string }
 	Experimental struct {
+		Plugins      map[string]struct{ ModuleName, Version string }
 		LocalPlugins map[string]struct {
 			Type, ModuleName, MountPath string
 			Source                      map[string]string
@@ -42,7 +42,12 @@ func generate(t *testing.T, root repo.Root) values {
 	if err := run(t.Context(), root, nil, io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	text, err := os.ReadFile(filepath.Join(root.Dir, "examples", "helm", "inline.values.yaml"))
+	return read(t, root, "inline.values.yaml")
+}
+
+func read(t *testing.T, root repo.Root, name string) values {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(root.Dir, "examples", "helm", name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,8 +108,8 @@ func TestTheBundleBehavesLikeItsSource(t *testing.T) {
 
 func TestValuesInstallThePluginInline(t *testing.T) {
 	v := generate(t, fixture.New(t, smallest))
-	if enabled, set := v.Providers.KubernetesIngress.PublishedService["enabled"]; enabled || !set {
-		t.Error("the built-in publisher is left on")
+	if got := v.Deployment.PodAnnotations[modeAnnotation]; got != strings.TrimSpace(installTemplate) {
+		t.Errorf("the template has become:\n%s", got)
 	}
 	plugin := v.Experimental.LocalPlugins["statuspublisher"]
 	if plugin.Type != "inlinePlugin" || plugin.ModuleName != fixture.Module || plugin.MountPath != "/plugins-local/src/"+fixture.Module || len(plugin.Source) != 2 {
@@ -114,6 +119,20 @@ func TestValuesInstallThePluginInline(t *testing.T) {
 	if got := plugin.Source[repo.ManifestFile]; got != want {
 		t.Errorf("the manifest is:\n%s\nwant:\n%s", got, want)
 	}
+}
+
+func TestCatalogValuesNameThisVersionAndHoldTheSameTemplate(t *testing.T) {
+	root := fixture.New(t, smallest)
+	inline := generate(t, root)
+	catalog := read(t, root, "catalog.values.yaml")
+	if got := catalog.Experimental.Plugins["statuspublisher"]; got.ModuleName != fixture.Module || got.Version != "v1.2.3" {
+		t.Errorf("got %+v", got)
+	}
+	if got := catalog.Deployment.PodAnnotations[modeAnnotation]; got != inline.Deployment.PodAnnotations[modeAnnotation] {
+		t.Errorf("the template has become:\n%s", got)
+	}
+	fixture.Write(t, filepath.Join(root.Dir, "examples", "helm", "catalog.values.yaml"), "")
+	fixture.WantError(t, run(t.Context(), root, []string{"-check"}, io.Discard), "catalog.values.yaml is missing or stale")
 }
 
 func TestOnlyAChangeOfCodeMakesTheFileStaleAndRestartsPods(t *testing.T) {
