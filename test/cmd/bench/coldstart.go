@@ -2,96 +2,114 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
-// publisher is what writes the status in a run.
-type publisher string
-
-const (
-	alone   publisher = "Traefik alone"
-	builtin publisher = "built-in publisher"
-	plugin  publisher = "this plugin"
-	floor   publisher = "compiled floor"
-)
-
 // run is one start of Traefik, and its figures. Times count from the start of the process.
 type run struct {
-	publisher  publisher
-	traefik    *harness.Replica
-	floorPID   int
-	stopFloor  func()
+	publisher publisher
+	traefik   *harness.Replica
+	// writer is the floor's process, in a run of the floor.
+	writer     *floorProcess
 	firstRoute time.Duration
 	allDone    time.Duration
-	oneNew     time.Duration
 	writes     int
 	cpu        time.Duration
-	memory     memory
-}
-
-// settings are the chart's flags, and the profiler.
-func (s *stage) settings(p publisher) harness.Traefik {
-	traefik := harness.Traefik{Flags: []string{"--api.insecure=true", "--api.debug=true"}, Without: []string{"--providers.providersThrottleDuration"}}
-	if p != plugin {
-		traefik.Plugin = harness.NoPlugin
-	}
-	if p == builtin {
-		traefik.Flags = append(traefik.Flags, "--providers.kubernetesingress.ingressendpoint.publishedservice="+s.service.Namespace+"/"+s.service.Name)
-	}
-	return traefik
 }
 
 // coldStart starts Traefik on Ingresses that have no status, and leaves it running.
-func (s *stage) coldStart(pod *harness.Pod, p publisher) *run {
-	s.clear()
-	r := &run{publisher: p, traefik: pod.Stage(s.settings(p)), stopFloor: func() {}}
-	r.traefik.Launch()
-	if p == floor {
-		r.floorPID, r.stopFloor = s.startFloor(r.traefik)
-	}
-	if *profileDir != "" && p != alone {
-		r.traefik.WaitForPing()
-		go saveProfile(r.traefik, "profile?seconds=4", fmt.Sprintf("cpu %d %s", len(s.ingresses), p))
-	}
-	s.Within(longestWait, func() error { return r.traefik.Routing("web", s.ingresses[0].Host()) })
+func (s *stage) coldStart(p publisher) *run {
+	r := s.launch(p)
+	s.awaitRoute(r.traefik)
 	r.firstRoute = time.Since(r.traefik.Started)
 	if p != alone {
-		r.allDone = s.awaitAll(firstIP).Sub(r.traefik.Started)
+		r.allDone = s.awaitAll(s.address).Sub(r.traefik.Started)
 	}
-	s.awaitIdle(r.traefik)
-	r.writes, r.cpu = s.writes(), s.cpu(r.traefik.PID())
-	if p == floor {
-		r.cpu += s.cpu(r.floorPID)
-	}
-	progress("%s, %d Ingresses: first route %s, all have status %s", p, len(s.ingresses), shown(r.firstRoute), shown(r.allDone))
+	s.progress("%s: first route %s, all have status %s", p, shown(r.firstRoute), shown(r.allDone))
 	return r
 }
 
-// weigh measures the memory of a run's Traefik.
-func (s *stage) weigh(r *run) {
-	r.memory = s.settledMemory(r.traefik)
-	saveProfile(r.traefik, "heap", fmt.Sprintf("heap %d %s", len(s.ingresses), r.publisher))
+func (s *stage) launch(p publisher) *run {
+	s.clear()
+	r := &run{publisher: p, traefik: s.pod.Stage(s.settings(p))}
+	r.traefik.Launch()
+	s.running = append(s.running, r.traefik)
+	if inFlight := floorWrites[p]; inFlight > 0 {
+		r.writer = s.startFloor(r.traefik, inFlight)
+	}
+	return r
 }
 
-func (r *run) stop() {
-	r.stopFloor()
-	r.traefik.Kill()
+// profileColdStart adds a run like these for -profile, since the profiler costs CPU and memory.
+func (s *stage) profileColdStart(like series) {
+	if *profileDir == "" {
+		return
+	}
+	s.stopAll()
+	r := s.launch(like[0].publisher)
+	s.profileCPU(r.traefik, like.allDone()+2*time.Second, "cold start, "+string(r.publisher))
+	s.awaitAll(s.address)
+	s.stop(r)
 }
 
-func printRuns(title string, runs ...*run) {
+// countedStart is a cold start that goes on until Traefik is idle, to count its CPU and writes.
+func (s *stage) countedStart(p publisher) *run {
+	r := s.coldStart(p)
+	s.awaitIdle(r.traefik)
+	r.cpu = s.cpu(r.traefik.PID())
+	if r.writer != nil {
+		r.cpu += s.cpu(r.writer.pid)
+	}
+	r.writes = len(s.statusWrites())
+	return r
+}
+
+func (s *stage) stop(r *run) {
+	s.profiles.Wait()
+	if r.writer != nil {
+		r.writer.stop()
+	}
+	s.stopAll()
+}
+
+// series is the runs of one publisher. Its figures are their medians.
+type series []*run
+
+func (all series) firstRoute() time.Duration {
+	return median(each(all, func(r *run) time.Duration { return r.firstRoute }))
+}
+
+func (all series) times() []time.Duration {
+	return each(all, func(r *run) time.Duration { return r.allDone })
+}
+
+func (all series) allDone() time.Duration { return median(all.times()) }
+
+func (all series) cpu() time.Duration {
+	return median(each(all, func(r *run) time.Duration { return r.cpu }))
+}
+
+func (r *report) coldStarts(ingresses int, all ...series) {
 	var rows [][]string
-	for _, r := range runs {
+	for _, runs := range all {
 		rows = append(rows, []string{
-			string(r.publisher), shown(r.firstRoute), shown(r.allDone), shown(r.oneNew), fmt.Sprint(r.writes), shown(r.cpu),
-			fmt.Sprintf("%.0f MiB", r.memory.live), fmt.Sprintf("%.0f MiB", r.memory.resident),
+			string(runs[0].publisher), fmt.Sprint(len(runs)), shown(runs.firstRoute()), shown(runs.allDone()),
+			shown(slices.Min(runs.times())), shown(slices.Max(runs.times())), shown(runs.cpu()),
+			counted(slices.Max(each(runs, func(r *run) int { return r.writes }))),
 		})
 	}
-	printTable(title, []string{"Publisher", "First route", "All have status", "One new", "Writes", "CPU", "Traefik live", "Traefik resident"}, rows)
+	head := []string{"Publisher", "Runs", "First route", "All have status", "Fastest", "Slowest", "CPU", "Most writes"}
+	r.table("Cold start of "+counted(ingresses)+" Ingresses, medians", head, rows)
 }
 
-func (r *report) addedMemory(count string, with, without *run, limit float64) {
-	r.atMost("Live memory added at "+count, with.memory.live-without.memory.live, limit, "MiB")
-	r.atMost("Resident memory added at "+count, with.memory.resident-without.memory.resident, limit, "MiB")
+// floorTarget is how many times as long as the floor a cold start may take.
+const floorTarget = 1.3
+
+func (r *report) againstFloors(ingresses int, runs map[publisher]series) {
+	what := "Cold start of " + counted(ingresses) + ", against the "
+	r.atMost(what+string(floor), ratio(runs[plugin].allDone(), runs[floor].allDone()), floorTarget, "times")
+	r.note(what+string(wideFloor), ratio(runs[plugin].allDone(), runs[wideFloor].allDone()), "times")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync"
 
 	networkingv1 "k8s.io/api/networking/v1"
@@ -22,27 +23,40 @@ const (
 	floorEndpoint = "FLOOR_ENDPOINT"
 	floorToken    = "FLOOR_TOKEN_FILE"
 	floorCA       = "FLOOR_CA_FILE"
+	floorInFlight = "FLOOR_IN_FLIGHT"
 )
 
+// floorWrites has each floor's writes in flight. The second has as many as the plugin allows itself.
+var floorWrites = map[publisher]int{floor: 8, wideFloor: 32}
+
+type floorProcess struct {
+	pid  int
+	stop func()
+}
+
 // startFloor runs the floor in a process of its own, with a replica's credentials.
-func (s *stage) startFloor(beside *harness.Replica) (pid int, stop func()) {
+func (s *stage) startFloor(beside *harness.Replica, inFlight int) *floorProcess {
 	self, err := os.Executable()
 	s.Must(err)
 	cmd := exec.Command(self)
-	cmd.Env = []string{floorEndpoint + "=" + beside.Endpoint, floorToken + "=" + beside.TokenFile, floorCA + "=" + beside.CAFile}
+	cmd.Env = []string{floorEndpoint + "=" + beside.Endpoint, floorToken + "=" + beside.TokenFile, floorCA + "=" + beside.CAFile, floorInFlight + "=" + strconv.Itoa(inFlight)}
 	cmd.Stderr = os.Stderr
 	s.Must(cmd.Start())
-	stop = sync.OnceFunc(func() {
+	stop := sync.OnceFunc(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	})
 	s.owner.Cleanup(stop)
-	return cmd.Process.Pid, stop
+	return &floorProcess{cmd.Process.Pid, stop}
 }
 
 // runFloor is the least that a publisher can do: client-go, unthrottled, told its address, and
-// with eight writes in flight.
+// with a fixed number of writes in flight.
 func runFloor() error {
+	inFlight, err := strconv.Atoi(os.Getenv(floorInFlight))
+	if err != nil {
+		return err
+	}
 	client, err := kubernetes.NewForConfig(&rest.Config{
 		Host: os.Getenv(floorEndpoint), BearerTokenFile: os.Getenv(floorToken), QPS: -1,
 		TLSClientConfig: rest.TLSClientConfig{CAFile: os.Getenv(floorCA)},
@@ -63,7 +77,7 @@ func runFloor() error {
 	go informer.RunWithContext(ctx)
 
 	failed := make(chan error)
-	for range 8 {
+	for range inFlight {
 		go func() {
 			for {
 				ingress, _ := queue.Get()

@@ -4,28 +4,28 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
-// part is a group of measurements that share a cluster.
-type part struct {
-	name string
-	run  func(*stage, *report)
-}
-
-var parts = []part{{"compare", compare}, {"replicas", replicas}, {"scale", scale}, {"soak", soak}}
-
 var (
-	noBuiltin  = flag.Bool("no-builtin", false, "leave out Traefik's own publisher, which takes minutes")
+	only       = flag.String("only", "", "run only these parts, from "+strings.Join(partNames(), ","))
+	skip       = flag.String("skip", "", "leave out these parts")
+	noBuiltin  = flag.Bool("no-builtin", false, "the same as -skip builtin")
+	fromSource = flag.Bool("source", false, "load the plugin from its packages, not from the bundle that the README installs")
+	features   = flag.String("features", "routeCheck=report,events=true", "the options that the parts memory and limit turn on, besides listen")
+	rounds     = flag.Int("rounds", 5, "how often to repeat a figure that varies")
+	large      = flag.Int("large", 10000, "the number of Ingresses in the parts scale and scalecheck")
 	profileDir = flag.String("profile", "", "write CPU and heap profiles of Traefik into this folder")
 )
 
@@ -34,31 +34,63 @@ func main() {
 		exitOn(runFloor())
 		return
 	}
-	only := flag.String("only", "compare,replicas,scale,soak", "the parts to run")
 	flag.Parse()
-	chosen := strings.Split(*only, ",")
-	for _, name := range chosen {
-		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			exitOn(fmt.Errorf("-only names no part %q; use compare, replicas, scale or soak", name))
-		}
-	}
-	exitOn(runParts(chosen))
+	exitOn(bench())
 }
 
-func runParts(chosen []string) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	fmt.Printf("%d cores, %s/%s, everything on loopback\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
-	results := &report{}
-	for _, p := range parts {
-		if !slices.Contains(chosen, p.name) {
-			continue
-		}
-		if err := harness.Run(ctx, func(owner harness.Owner) { p.run(newStage(owner), results) }); err != nil {
-			return fmt.Errorf("%s: %w", p.name, err)
+func bench() error {
+	if flag.NArg() > 0 {
+		return fmt.Errorf("%q is no flag; name parts with -only, separated by commas", flag.Arg(0))
+	}
+	if *rounds < 1 || *large < pageIngresses {
+		return fmt.Errorf("-rounds must be at least 1, and -large at least %d", pageIngresses)
+	}
+	left := list(*skip)
+	if *noBuiltin {
+		left = append(left, "builtin")
+	}
+	chosen, err := choose(list(*only), left)
+	if err != nil {
+		return err
+	}
+	if *profileDir != "" {
+		if err := os.MkdirAll(*profileDir, 0o700); err != nil {
+			return fmt.Errorf("making the folder for -profile: %w", err)
 		}
 	}
-	return results.printTargets()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if err := checkBundle(ctx); err != nil {
+		return err
+	}
+	fmt.Printf("%d cores, %s/%s, the plugin as %s, everything on loopback\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, form())
+	return runGroups(ctx, chosen)
+}
+
+func form() harness.Form {
+	if *fromSource {
+		return harness.Source
+	}
+	return harness.Bundle
+}
+
+// checkBundle keeps a run from measuring older code than that in the tree.
+func checkBundle(ctx context.Context) error {
+	root, err := harness.Root()
+	if err != nil || *fromSource {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, "go", "run", "-C", filepath.Join(root, "tools"), "./cmd/bundle", "-check")
+	cmd.Stderr = os.Stderr
+	if cmd.Run() != nil {
+		return errors.New("the bundle failed its check; run make bundle, or pass -source")
+	}
+	return nil
+}
+
+// list splits a comma-separated flag.
+func list(value string) []string {
+	return strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
 }
 
 func exitOn(err error) {
@@ -66,8 +98,4 @@ func exitOn(err error) {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
-}
-
-func progress(format string, args ...any) {
-	fmt.Fprintf(os.Stderr, "  "+format+"\n", args...)
 }

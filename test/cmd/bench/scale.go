@@ -2,57 +2,59 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
-// scale measures the plugin on 10,000 Ingresses.
+// scale measures the plugin on 10,000 Ingresses. A cold start takes a minute with its preparation,
+// so it is repeated only where the first lies near enough to the target to leave the verdict open.
 func scale(s *stage, results *report) {
-	pod := s.release.Pod(harness.Placement{})
-	if results.coldThousand == 0 {
-		s.grow(1000)
-		results.coldThousand = s.bestOfThree(pod, plugin)[plugin].allDone
-	}
-	s.grow(10000)
-	var runs []*run
-	for _, p := range []publisher{alone, floor, plugin} {
-		if len(runs) > 0 {
-			runs[len(runs)-1].stop()
+	s.grow(*large)
+	runs, weights := map[publisher]series{}, map[publisher][]memory{}
+	measure := func(p publisher, weighed bool) *run {
+		r := s.countedStart(p)
+		runs[p] = append(runs[p], r)
+		if weighed {
+			s.awaitSettled(r.traefik)
+			weights[p] = append(weights[p], s.weigh(r.traefik, p))
 		}
-		r := s.coldStart(pod, p)
-		s.weigh(r)
-		runs = append(runs, r)
+		return r
 	}
-	printRuns("10,000 Ingresses without status", runs...)
-	without, with := runs[0], runs[2]
-	results.atMost("Cold start of 10,000, against that of 1,000", with.allDone.Seconds()/results.coldThousand.Seconds(), 12, "times")
-	results.addedMemory("10,000", with, without, 70)
+	s.stop(measure(alone, true))
+	s.stop(measure(wideFloor, false))
+	s.stop(measure(floor, false))
+	last := measure(plugin, true)
+	if math.Abs(ratio(last.allDone, runs[floor].allDone())-floorTarget) < 0.2 {
+		for range min(*rounds, 3) - 1 {
+			s.stop(last)
+			s.stop(measure(floor, false))
+			last = measure(plugin, true)
+		}
+	}
 
-	s.service.SetLoadBalancer(movedIP)
-	s.await(movedIP, 1)
-	go saveProfile(with.traefik, "profile?seconds=10", "cpu bulk rewrite")
-	delays := s.newOnes(10, movedIP, 500*time.Millisecond)
-	if ended := time.Now(); s.awaitAll(movedIP).Before(ended) {
-		s.Must(fmt.Errorf("the bulk rewrite was over before the last of %d new Ingresses, so they measure nothing", len(delays)))
-	}
-	results.atMost("New Ingress during a rewrite of 10,000, slowest of 10", slices.Max(delays).Seconds(), 1, "s")
-	with.stop()
-	pageTime(s, pod)
+	count := counted(*large)
+	results.coldStarts(*large, runs[alone], runs[plugin], runs[floor], runs[wideFloor])
+	results.againstFloors(*large, runs)
+	added := results.memories("Memory at "+count+" Ingresses", plugin, weights[plugin], weights[alone])
+	results.atMost("Live memory added at "+count, added.live, 70, "MiB")
+	results.atMost("Resident memory added at "+count, added.resident, 70, "MiB")
+	results.atMost("New Ingress during a rewrite of "+count+", slowest of 10", slices.Max(s.duringRewrite(last.traefik)).Seconds(), 1, "s")
+	s.profileColdStart(runs[plugin])
 }
 
-func pageTime(s *stage, pod *harness.Pod) {
-	settings := s.settings(plugin)
-	settings.Listen = true
-	traefik := pod.Start(settings)
-	s.awaitIdle(traefik)
-	var rows [][]string
-	for _, path := range []string{"/", "/?q=to10000-77", "/status.json", "/metrics"} {
-		began := time.Now()
-		body, err := traefik.Page(path)
-		s.Must(err)
-		rows = append(rows, []string{path, shown(time.Since(began)), fmt.Sprintf("%d KB", len(body)/1000)})
+// duringRewrite moves the address, and times new Ingresses while all the others are rewritten.
+func (s *stage) duringRewrite(traefik *harness.Replica) []time.Duration {
+	s.address = movedIP
+	s.service.SetLoadBalancer(s.address)
+	s.await(s.address, 1)
+	span := time.Duration(len(s.ingresses)) * time.Millisecond / 2
+	s.profileCPU(traefik, 2*span, "rewrite")
+	delays := s.newOnes(10, s.address, span/10)
+	if ended := time.Now(); s.awaitAll(s.address).Before(ended) {
+		s.Must(fmt.Errorf("the rewrite was over before the last of %d new Ingresses, so they measure nothing", len(delays)))
 	}
-	printTable("The status server at 10,000 Ingresses", []string{"Path", "Time", "Size"}, rows)
+	return delays
 }

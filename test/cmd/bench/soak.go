@@ -29,23 +29,23 @@ func soak(s *stage, results *report) {
 	settings.Endpoint, settings.CA = proxy.URL, proxy.CA()
 	// Traefik would otherwise rebuild its routes for each event.
 	settings.Flags = append(settings.Flags, "--providers.kubernetesingress.throttleDuration=2s")
-	traefik := s.release.Run(settings)
-	s.awaitAll(firstIP)
+	traefik := s.start(settings)
 
 	var samples []memory
 	var rows [][]string
 	for round := range soakRounds + 1 {
 		s.soakRound(proxy, round)
+		s.awaitIdle(traefik)
 		sample := s.liveMemory(traefik)
 		samples = append(samples, sample)
 		rows = append(rows, []string{fmt.Sprint(round * soakEvents), fmt.Sprintf("%.1f MiB", sample.live), fmt.Sprint(sample.goroutines)})
-		progress("soak: %v", rows[round])
+		s.progress("%v", rows[round])
 		if round == 0 || round == soakRounds {
-			saveProfile(traefik, "heap", fmt.Sprint("heap soak ", round))
+			s.profileHeap(traefik, fmt.Sprint("round ", round))
 		}
 	}
 	watches := len(faultproxy.Verbs(faultproxy.Watch).Filter(proxy.Requests()))
-	printTable(fmt.Sprintf("Soak, with %d watches and %d writes in all", watches, s.writes()), []string{"Events", "Live memory", "Goroutines"}, rows)
+	results.table(fmt.Sprintf("Soak, with %d watches and %d writes in all", watches, len(s.statusWrites())), []string{"Events", "Live memory", "Goroutines"}, rows)
 	first, last := samples[0], samples[soakRounds]
 	results.atMost("Soak, growth of live memory", last.live-first.live, 2, "MiB")
 	results.atMost("Soak, growth in goroutines", float64(last.goroutines-first.goroutines), 2, "")

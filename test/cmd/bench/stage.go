@@ -2,17 +2,14 @@ package main
 
 import (
 	"fmt"
-	"slices"
+	"os"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/informers"
 	typednetworkingv1 "k8s.io/client-go/kubernetes/typed/networking/v1"
-	"k8s.io/client-go/tools/cache"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
@@ -22,70 +19,50 @@ const (
 	firstIP = "192.0.2.53"
 	movedIP = "192.0.2.54"
 
-	longestWait = 10 * time.Minute
+	longestWait = 5 * time.Minute
 )
 
 // stage is a cluster with the chart, a LoadBalancer Service, and a watch that times each status.
 type stage struct {
 	*harness.Cluster
-	owner     harness.Owner
-	release   *harness.Release
-	service   *harness.Service
-	ingresses []*harness.Ingress
-	singles   int
-
-	mu sync.Mutex
-	// statuses holds each Ingress's address, "" for none, and when the watch showed it.
-	statuses map[string]status
-	holders  map[string]int
-	// changed is when the watch last showed each address.
-	changed map[string]time.Time
-}
-
-type status struct {
+	owner   harness.Owner
+	release *harness.Release
+	service *harness.Service
+	// address is the Service's.
 	address string
-	since   time.Time
+	// pod is the release's only one, unless a part adds more. otherPod is of another release.
+	pod, otherPod *harness.Pod
+	ingresses     []*harness.Ingress
+	singles       int
+	watch         *watch
+
+	// part is the name of the one that has the stage.
+	part     string
+	running  []*harness.Replica
+	profiled map[string]bool
+	profiles sync.WaitGroup
 }
 
 func newStage(owner harness.Owner) *stage {
-	s := &stage{Cluster: harness.Start(owner), owner: owner, statuses: map[string]status{}, holders: map[string]int{}, changed: map[string]time.Time{}}
+	s := &stage{Cluster: harness.Start(owner), owner: owner, address: firstIP, profiled: map[string]bool{}}
 	s.release = s.Install(harness.Chart{})
-	s.service = s.release.Service("traefik", harness.LoadBalancer(firstIP))
+	s.grantEvents()
+	s.service = s.release.Service("traefik", harness.LoadBalancer(s.address))
+	s.pod = s.release.Pod(harness.Placement{})
+	s.otherPod = s.Install(harness.Chart{Namespace: "alone"}).Pod(harness.Placement{})
 	s.ServeBackend(harness.Apps)
-
-	factory := informers.NewSharedInformerFactory(s.Client, 0)
-	_, err := factory.Networking().V1().Ingresses().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    s.observe,
-		UpdateFunc: func(_, object any) { s.observe(object) },
-	})
-	s.Must(err)
-	stop := make(chan struct{})
-	owner.Cleanup(func() { close(stop) })
-	factory.Start(stop)
-	factory.WaitForCacheSync(stop)
+	s.startWatch()
 	return s
 }
 
-func (s *stage) observe(object any) {
-	now, ingress := time.Now(), object.(*networkingv1.Ingress)
-	address := ""
-	if entries := ingress.Status.LoadBalancer.Ingress; len(entries) > 0 {
-		address = entries[0].IP
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	before, known := s.statuses[ingress.Name]
-	if known && before.address == address {
-		return
-	}
-	s.statuses[ingress.Name] = status{address, now}
-	if ingress.Labels["single"] == "" {
-		if known {
-			s.holders[before.address]--
-		}
-		s.holders[address]++
-		s.changed[address] = now
-	}
+// tidy readies the stage for the next part. The Ingresses that grow has made stay.
+func (s *stage) tidy() {
+	s.stopAll()
+	s.removeNewOnes()
+}
+
+func (s *stage) progress(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "  %s: %s\n", s.part, fmt.Sprintf(format, args...))
 }
 
 func (s *stage) api() typednetworkingv1.IngressInterface {
@@ -94,35 +71,19 @@ func (s *stage) api() typednetworkingv1.IngressInterface {
 
 // grow adds Ingresses until there are so many.
 func (s *stage) grow(total int) {
-	progress("making %d Ingresses", total)
-	s.ingresses = append(s.ingresses, s.Ingresses(fmt.Sprint("to", total), total-len(s.ingresses))...)
+	if more := total - len(s.ingresses); more > 0 {
+		s.progress("bringing the Ingresses to %s", counted(total))
+		s.ingresses = append(s.ingresses, s.Ingresses(fmt.Sprint("to", total), more)...)
+		s.await("", more)
+	}
 }
-
-// await waits until so many Ingresses have an address, and returns when the last of them got it.
-func (s *stage) await(address string, count int) time.Time {
-	var last time.Time
-	s.Within(longestWait, func() error {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if last = s.changed[address]; s.holders[address] < count {
-			return fmt.Errorf("%d of %d Ingresses have %q", s.holders[address], count, address)
-		}
-		return nil
-	})
-	return last
-}
-
-func (s *stage) awaitAll(address string) time.Time { return s.await(address, len(s.ingresses)) }
 
 // clear empties every status, and lets the API server come to rest.
 func (s *stage) clear() {
 	var writes errgroup.Group
-	writes.SetLimit(8)
+	writes.SetLimit(16)
 	for _, ingress := range s.ingresses {
-		s.mu.Lock()
-		empty := s.statuses[ingress.Name].address == ""
-		s.mu.Unlock()
-		if !empty {
+		if s.watch.status(ingress.Name).address != "" {
 			writes.Go(func() error {
 				_, err := s.api().Patch(s.Context(), ingress.Name, types.MergePatchType, []byte(`{"status":{"loadBalancer":null}}`), metav1.PatchOptions{}, "status")
 				return err
@@ -131,7 +92,7 @@ func (s *stage) clear() {
 	}
 	s.Must(writes.Wait())
 	s.awaitAll("")
-	s.rest(2 * time.Second)
+	s.rest(time.Second)
 	s.ForgetRequests()
 }
 
@@ -143,44 +104,8 @@ func (s *stage) rest(d time.Duration) {
 	}
 }
 
-// delayOf times a step, from before its request until the watch shows the address on an Ingress.
-func (s *stage) delayOf(name, address string, step func()) time.Duration {
-	began := time.Now()
-	step()
-	var got status
-	s.Within(longestWait, func() error {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if got = s.statuses[name]; got.address != address || got.since.Before(began) {
-			return fmt.Errorf("the Ingress %s has %q", name, got.address)
-		}
-		return nil
-	})
-	return got.since.Sub(began)
-}
-
-// newOnes makes Ingresses one by one, and returns how long each waited for the address, sorted.
-func (s *stage) newOnes(count int, address string, gap time.Duration) []time.Duration {
-	var delays []time.Duration
-	for range count {
-		s.singles++
-		object := harness.NewIngress(fmt.Sprint("single-", s.singles), harness.Label("single", "true"))
-		delays = append(delays, s.delayOf(object.Name, address, func() {
-			_, err := s.api().Create(s.Context(), object, metav1.CreateOptions{})
-			s.Must(err)
-		}))
-		s.rest(gap)
-	}
-	slices.Sort(delays)
-	return delays
-}
-
-func (s *stage) removeNewOnes() {
-	s.Must(s.api().DeleteCollection(s.Context(), metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: "single"}))
-}
-
-// writes counts the status writes since ForgetRequests, refused ones too.
-func (s *stage) writes() int {
-	s.rest(500 * time.Millisecond) // the audit log lags
-	return len(s.Requests().Writes().Where(func(r harness.Request) bool { return r.Resource == "ingresses/status" }))
+// statusWrites returns those since ForgetRequests, refused ones too.
+func (s *stage) statusWrites() harness.Requests {
+	s.rest(250 * time.Millisecond) // The audit log lags.
+	return s.Requests().Writes().Where(func(r harness.Request) bool { return r.Resource == "ingresses/status" })
 }
