@@ -1,4 +1,4 @@
-// Package kube is the plugin's Kubernetes client: a few types, mirrors that
+// Package kube is the plugin's Kubernetes client: a few types, streams that
 // list and watch, and the status write. It stands in for client-go, which
 // Traefik's interpreter cannot load.
 package kube
@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
@@ -29,6 +30,8 @@ type Identity struct {
 	Pod       string
 	// Manager is the field manager of this install's writes.
 	Manager string
+	// Program is the name of Traefik's binary, and so the field manager of its own publisher.
+	Program string
 }
 
 // Connect returns a client for the API server that Traefik itself uses. It
@@ -102,6 +105,7 @@ func identify(token string) Identity {
 	}
 	hostname, _ := os.Hostname()
 	self := Identity{
+		Program:   filepath.Base(os.Args[0]),
 		Namespace: firstSet(os.Getenv("POD_NAMESPACE"), namespace),
 		Pod:       firstSet(os.Getenv("POD_NAME"), claims.Kubernetes.Pod.Name, hostname),
 	}

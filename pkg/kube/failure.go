@@ -28,6 +28,11 @@ type Failure struct {
 	silent bool
 }
 
+// NewFailure describes the failure of a request with that verb, such as "update".
+func NewFailure(verb string, source Source, code int, message string) *Failure {
+	return &Failure{Code: code, Message: message, request: &request{verb: verb, resource: source.Resource, namespace: source.Namespace}}
+}
+
 // apiStatus is the API's description of an error.
 type apiStatus struct {
 	Code    int
@@ -62,13 +67,18 @@ func (f *Failure) Unavailable() bool {
 	return f.Code < 400 || f.Code == http.StatusTooManyRequests || f.Code >= 500
 }
 
+// Outdated reports whether a write met another version of the Ingress, or none.
+func (f *Failure) Outdated() bool {
+	return f.request.verb == "update" && (f.Code == http.StatusConflict || f.Code == http.StatusNotFound)
+}
+
 // Refused reports whether the server objects to this one request, as an
 // admission policy does, rather than to the client or to all like it.
 func (f *Failure) Refused() bool {
 	if f.Code == http.StatusForbidden {
 		return f.request.verb == "update" && !strings.Contains(f.Message, "cannot update resource")
 	}
-	return !f.Unavailable() && f.Code != http.StatusUnauthorized
+	return !f.Unavailable() && !f.Outdated() && f.Code != http.StatusUnauthorized
 }
 
 // Cause is equal for failures that one fix cures.
@@ -109,6 +119,8 @@ func (f *Failure) Explain() string {
 		return fmt.Sprintf("the Kubernetes API at %s is failing: %s (%s); addresses stay and requests are retried; if it lasts, check the API server, its CA and the network path to it", f.server, what, said)
 	case f.Code == http.StatusUnauthorized:
 		return "the Kubernetes API rejects Traefik's token (401); addresses stay and the token is read again for each retry; check that the service account exists and its token is current"
+	case f.Outdated():
+		return fmt.Sprintf("its status cannot be written, because the watch shows a version of the Ingress that the API server no longer has (%d); it is retried; if it lasts, restart Traefik", f.Code)
 	case r.verb == "update" && f.Refused():
 		return fmt.Sprintf("the API server refuses the status (%s); it is retried; if an admission policy refuses it, exempt ingresses/status, or annotate the Ingress %s: \"true\"", said, IgnoreAnnotation)
 	case f.Code == http.StatusForbidden:

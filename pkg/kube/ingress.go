@@ -32,7 +32,9 @@ type Ingress struct {
 	// Written is when it wrote, as an RFC 3339 time in UTC, which sorts as text.
 	Written string
 
-	metadata json.RawMessage
+	// object is the Ingress as it came, or only its spec if it is slim.
+	object json.RawMessage
+	slim   bool
 }
 
 // Routing is what an Ingress says about who serves it, and where.
@@ -49,7 +51,7 @@ type Routing struct {
 }
 
 type wireIngress struct {
-	Metadata json.RawMessage
+	Metadata wireMetadata
 	Spec     struct{ IngressClassName string }
 	Status   wireStatus
 }
@@ -75,15 +77,15 @@ type wireManager struct {
 
 // DecodeIngress reads an Ingress as the API server sends it.
 func DecodeIngress(object json.RawMessage) (*Ingress, error) {
-	var wire wireIngress
-	var meta wireMetadata
+	wire := &wireIngress{}
+	meta := &wire.Metadata
 	// Without a version, a write would overwrite whatever is there.
-	if json.Unmarshal(object, &wire) != nil || json.Unmarshal(wire.Metadata, &meta) != nil || meta.Name == "" || meta.ResourceVersion == "" {
+	if json.Unmarshal(object, wire) != nil || meta.Name == "" || meta.ResourceVersion == "" {
 		return nil, errNotAPI
 	}
-	ingress := &Ingress{
-		Namespace: meta.Namespace, Name: meta.Name, UID: meta.UID, Version: meta.ResourceVersion, Generation: meta.Generation,
-		Status: Fingerprint(wire.Status.LoadBalancer.Ingress), metadata: wire.Metadata,
+	ingress := &Ingress{Namespace: meta.Namespace, Name: meta.Name, UID: meta.UID, Version: meta.ResourceVersion, Generation: meta.Generation, object: object}
+	if entries := wire.Status.LoadBalancer.Ingress; len(entries) > 0 {
+		ingress.Status = Fingerprint(entries)
 	}
 	ingress.Routing.ClassName = wire.Spec.IngressClassName
 	for key, value := range meta.Annotations {
@@ -96,6 +98,35 @@ func DecodeIngress(object json.RawMessage) (*Ingress, error) {
 		}
 	}
 	return ingress, nil
+}
+
+// Key is its namespace and name.
+func (i *Ingress) Key() string {
+	return i.Namespace + "/" + i.Name
+}
+
+// Labels decodes its labels, which few callers need. A slim Ingress has none.
+func (i *Ingress) Labels() map[string]string {
+	var wire struct {
+		Metadata struct{ Labels map[string]string }
+	}
+	_ = json.Unmarshal(i.object, &wire)
+	return wire.Metadata.Labels
+}
+
+// Slim returns the Ingress without its metadata, which can be 256 KiB and is
+// needed only for a write. WriteStatus reads a slim one again first.
+func (i *Ingress) Slim() *Ingress {
+	if i.slim {
+		return i
+	}
+	var wire struct{ Spec json.RawMessage }
+	_ = json.Unmarshal(i.object, &wire)
+	slim := new(Ingress)
+	*slim = *i
+	slim.object = json.RawMessage(`{"spec":` + string(wire.Spec) + "}")
+	slim.slim = true
+	return slim
 }
 
 func (i *Ingress) readAnnotation(key, value string) {

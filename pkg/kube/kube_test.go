@@ -84,7 +84,7 @@ func (s *script) mirror(t *testing.T) {
 		return nil
 	}
 	for s.left() > 0 {
-		if failure := m.listAndWatch(); failure != nil {
+		if failure := m.streamed().listAndWatch(); failure != nil {
 			s.seen = append(s.seen, fmt.Sprint("failure:", failure.Code))
 		}
 	}

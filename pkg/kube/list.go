@@ -2,33 +2,39 @@ package kube
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 )
 
 const pageSize = "500"
 
-// collection is a list, or one page of it.
-type collection struct {
-	Metadata struct{ ResourceVersion, Continue string }
-	Items    []json.RawMessage
+type listMetadata struct{ ResourceVersion, Continue string }
+
+// listing is a list that is being read.
+type listing struct {
+	begin func()
+	item  func(object json.RawMessage) error
+	// metadata is that of the last page.
+	metadata *listMetadata
 }
 
-// list reads a whole collection into all, in pages. It names no version, so
-// the result is never older than what an earlier watch has seen.
-func (c *Client) list(r *request, all *collection) *Failure {
+// list reads a whole collection, in pages. It names no version, so the result
+// is never older than what an earlier watch has seen.
+func (c *Client) list(r *request, all *listing) *Failure {
 	r.timeout = pageTimeout
 	r.query.Set("limit", pageSize)
+	all.begin()
 	for {
-		failure := c.page(r, all)
+		failure := c.send(r, all.readPage)
 		switch {
-		case failure == nil && all.Metadata.Continue == "":
+		case failure == nil && all.metadata.Continue == "":
 			return nil
 		case failure == nil:
-			r.query.Set("continue", all.Metadata.Continue)
+			r.query.Set("continue", all.metadata.Continue)
 		case failure.Code == http.StatusGone && r.query.Has("continue"):
 			// The page token has expired and could again, so read all at once.
-			all.Items = nil
+			all.begin()
 			r.query.Del("continue")
 			r.query.Del("limit")
 		default:
@@ -37,30 +43,74 @@ func (c *Client) list(r *request, all *collection) *Failure {
 	}
 }
 
-func (c *Client) page(r *request, all *collection) *Failure {
-	return c.send(r, func(body *json.Decoder) error {
-		var page collection
-		if err := body.Decode(&page); err != nil {
-			return err
+func (l *listing) readPage(body *json.Decoder) error {
+	l.metadata = &listMetadata{}
+	_, err := body.Token()
+	for err == nil && body.More() {
+		err = l.readField(body)
+	}
+	if err == nil {
+		_, err = body.Token()
+	}
+	// Other JSON would pass for an empty list, and so for deletions.
+	if err == nil && l.metadata.ResourceVersion == "" {
+		return errNotAPI
+	}
+	return err
+}
+
+func (l *listing) readField(body *json.Decoder) error {
+	name, err := body.Token()
+	if err != nil {
+		return err
+	}
+	switch fmt.Sprint(name) {
+	case "metadata":
+		return body.Decode(l.metadata)
+	case "items":
+		return l.readItems(body)
+	}
+	return body.Decode(new(json.RawMessage))
+}
+
+func (l *listing) readItems(body *json.Decoder) error {
+	opening, err := body.Token()
+	if err != nil || opening == nil {
+		return err
+	}
+	for err == nil && body.More() {
+		object := new(json.RawMessage)
+		if err = body.Decode(object); err == nil {
+			err = l.item(*object)
 		}
-		// Other JSON would pass for an empty list, and so for deletions.
-		if page.Metadata.ResourceVersion == "" {
-			return errNotAPI
-		}
-		all.Metadata = page.Metadata
-		all.Items = append(all.Items, page.Items...)
-		return nil
+	}
+	if err == nil {
+		_, err = body.Token()
+	}
+	return err
+}
+
+// items returns the objects that a list request finds. It is for short lists.
+func (c *Client) items(r *request) ([]json.RawMessage, *Failure) {
+	var found []json.RawMessage
+	failure := c.list(r, &listing{
+		begin: func() { found = found[:0] },
+		item: func(object json.RawMessage) error {
+			found = append(found, object)
+			return nil
+		},
 	})
+	return found, failure
 }
 
 // names returns the names of the objects that a list request finds.
 func (c *Client) names(r *request) ([]string, *Failure) {
-	all := &collection{}
-	if failure := c.list(r, all); failure != nil {
+	items, failure := c.items(r)
+	if failure != nil {
 		return nil, failure
 	}
 	names := []string{}
-	for _, item := range all.Items {
+	for _, item := range items {
 		var object struct{ Metadata struct{ Name string } }
 		if json.Unmarshal(item, &object) == nil && object.Metadata.Name != "" {
 			names = append(names, object.Metadata.Name)
@@ -75,14 +125,4 @@ func (c *Client) Namespaces(selector string) ([]string, *Failure) {
 	query.Set("labelSelector", selector)
 	names, failure := c.names(&request{verb: "list", resource: namespaces, query: query})
 	return names, failure
-}
-
-// Selects reports whether a label selector matches an Ingress now. The server
-// is the judge, so the plugin needs no parser of selectors.
-func (c *Client) Selects(selector string, ingress *Ingress) (bool, *Failure) {
-	query := url.Values{}
-	query.Set("labelSelector", selector)
-	query.Set("fieldSelector", "metadata.name="+ingress.Name)
-	names, failure := c.names(&request{verb: "list", resource: Ingresses, namespace: ingress.Namespace, query: query})
-	return len(names) > 0, failure
 }

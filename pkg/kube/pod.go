@@ -15,8 +15,10 @@ type Pod struct {
 
 // Container is one container of a Pod.
 type Container struct {
-	Name  string
-	Ports []ContainerPort
+	Name    string
+	Command []string
+	Args    []string
+	Ports   []ContainerPort
 }
 
 // ContainerPort is a port that a Container declares.

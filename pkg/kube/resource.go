@@ -14,6 +14,13 @@ const (
 	namespaces     Resource = "namespaces"
 )
 
+// Source is the objects of one resource in one namespace. The namespace is ""
+// for all of them, and for a resource of the whole cluster.
+type Source struct {
+	Resource  Resource
+	Namespace string
+}
+
 func (r Resource) group() string {
 	switch r {
 	case Ingresses, IngressClasses:

@@ -54,6 +54,25 @@ func Hosts(fingerprint string) []string {
 	return hosts
 }
 
+// HostList is a Fingerprint as it reads in a message.
+func HostList(fingerprint string) string {
+	if fingerprint == "" {
+		return "nothing"
+	}
+	return strings.Join(Hosts(fingerprint), ", ")
+}
+
+// Overlap reports whether two Fingerprints have an IP or a hostname in common.
+func Overlap(fingerprint, other string) bool {
+	hosts := " " + strings.Join(Hosts(other), " ") + " "
+	for _, host := range Hosts(fingerprint) {
+		if strings.Contains(hosts, " "+host+" ") {
+			return true
+		}
+	}
+	return false
+}
+
 // statusBody returns the body of a PUT to the status. The server takes the
 // metadata as given, so all of it goes back as it came: without it, labels,
 // annotations and finalizers are deleted. Its resourceVersion makes the write
@@ -62,12 +81,17 @@ func statusBody(ingress *Ingress, addresses []Address) []byte {
 	var status wireStatus
 	status.LoadBalancer.Ingress = addresses
 	encoded, _ := json.Marshal(status)
-	return []byte(`{"apiVersion":"networking.k8s.io/v1","kind":"Ingress","metadata":` + string(ingress.metadata) + `,"status":` + string(encoded) + "}")
+	var wire struct{ Metadata json.RawMessage }
+	_ = json.Unmarshal(ingress.object, &wire)
+	return []byte(`{"apiVersion":"networking.k8s.io/v1","kind":"Ingress","metadata":` + string(wire.Metadata) + `,"status":` + string(encoded) + "}")
 }
 
 // WriteStatus sets the load balancer status of this version of an Ingress.
 // It is a PUT because Traefik's chart grants update but not patch.
 func (c *Client) WriteStatus(ingress *Ingress, addresses []Address) *Failure {
+	if ingress.slim {
+		return c.writeSlim(ingress, addresses)
+	}
 	query := url.Values{}
 	query.Set("fieldManager", c.Self.Manager)
 	query.Set("fieldValidation", "Ignore") // it only warns, and costs the server a second decoding
@@ -86,4 +110,21 @@ func (c *Client) WriteStatus(ingress *Ingress, addresses []Address) *Failure {
 		return &Failure{Code: http.StatusUnprocessableEntity, Message: "an admission policy changed the status that was sent", request: r, server: c.server}
 	}
 	return failure
+}
+
+// writeSlim reads the metadata that a slim Ingress lacks. It lists the one name,
+// which needs no rule beyond those of the watch.
+func (c *Client) writeSlim(slim *Ingress, addresses []Address) *Failure {
+	query := url.Values{}
+	query.Set("fieldSelector", "metadata.name="+slim.Name)
+	found, failure := c.items(&request{verb: "list", resource: Ingresses, namespace: slim.Namespace, query: query})
+	if failure != nil {
+		return failure
+	}
+	for _, object := range found {
+		if whole, err := DecodeIngress(object); err == nil && whole.Version == slim.Version {
+			return c.WriteStatus(whole, addresses)
+		}
+	}
+	return NewFailure("update", Source{Resource: Ingresses, Namespace: slim.Namespace}, http.StatusConflict, "the Ingress has changed")
 }

@@ -7,7 +7,9 @@ import (
 
 // Store holds the objects of one resource by name, in the map for its kind.
 type Store struct {
-	Access   Access
+	Access Access
+	// Stale means that its watch is down, so that objects may have changed unseen.
+	Stale    bool
 	Services map[string]*Service
 	Slices   map[string]*Slice
 	Nodes    map[string]*Node
@@ -102,13 +104,26 @@ func NewStore(resource Resource) *Store {
 	return &Store{resource: resource, Services: map[string]*Service{}, Slices: map[string]*Slice{}, Nodes: map[string]*Node{}, Controllers: map[string]string{}}
 }
 
-// Apply puts an object into the Store, or takes it out.
-func (s *Store) Apply(object json.RawMessage, deleted bool) error {
+// Object is one version of an object that a Store can hold.
+type Object struct {
+	Name    string
+	Version string
+
+	wire *wireObject
+}
+
+// DecodeObject reads an object as the API server sends it.
+func DecodeObject(object json.RawMessage) (*Object, error) {
 	wire := &wireObject{}
 	if json.Unmarshal(object, wire) != nil || wire.Metadata.Name == "" {
-		return errNotAPI
+		return nil, errNotAPI
 	}
-	name := wire.Metadata.Name
+	return &Object{Name: wire.Metadata.Name, Version: wire.Metadata.ResourceVersion, wire: wire}, nil
+}
+
+// Put puts an object into the Store, or takes it out.
+func (s *Store) Put(object *Object, deleted bool) {
+	name, wire := object.Name, object.wire
 	switch {
 	case deleted:
 		delete(s.Services, name)
@@ -124,7 +139,6 @@ func (s *Store) Apply(object json.RawMessage, deleted bool) error {
 	case s.resource == IngressClasses:
 		s.Controllers[name] = wire.Spec.Controller
 	}
-	return nil
 }
 
 func newService(wire *wireObject) *Service {

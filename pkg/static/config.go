@@ -40,6 +40,10 @@ type IngressProvider struct {
 	CrossProviderNamespaces []string
 	// Publisher names the option that turns Traefik's own publisher on, if any.
 	Publisher string
+	// PublishedService, PublishedIP and PublishedHostname are those of ingressEndpoint.
+	PublishedService  string
+	PublishedIP       string
+	PublishedHostname string
 }
 
 // NGINXProvider is providers.kubernetesIngressNGINX, with its defaults applied.

@@ -64,7 +64,7 @@ type judgedIngress struct {
 	Namespaces, CrossProviderNamespaces                                            []string
 	LabelSelector, IngressClass                                                    string
 	DisableIngressClassLookup, DisableClusterScopeResources, ReportNodeInternalIPs bool
-	IngressEndpoint                                                                *struct{ IP, PublishedService string }
+	IngressEndpoint                                                                *struct{ IP, Hostname, PublishedService string }
 }
 
 func (p *judgedIngress) ours() *IngressProvider {
@@ -82,6 +82,7 @@ func (p *judgedIngress) ours() *IngressProvider {
 	}
 	if p.IngressEndpoint != nil {
 		ours.Publisher = "providers.kubernetesIngress.ingressEndpoint"
+		ours.PublishedService, ours.PublishedIP, ours.PublishedHostname = p.IngressEndpoint.PublishedService, p.IngressEndpoint.IP, p.IngressEndpoint.Hostname
 	}
 	return ours
 }

@@ -26,6 +26,17 @@ func Load(args, environ []string) (Config, error) {
 	return configFrom("environment variables", "", labelTree(parseEnv(environ)))
 }
 
+// FromFlags reads the configuration of another Traefik from its arguments alone.
+// It has no provider if they do not tell: if they name a file, or are not Traefik's.
+func FromFlags(args []string) Config {
+	flags, err := parseFlags(args)
+	if err != nil || flags["configfile"]+flags["configFile"] != "" {
+		return Config{}
+	}
+	config, _ := configFrom("flags", "", labelTree(flags))
+	return config
+}
+
 // refusal words an error about what stands at offset in a source's text. Flags
 // and variables have no text, and so no line.
 func refusal(source, text string, offset int, what string) error {

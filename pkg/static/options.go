@@ -54,8 +54,11 @@ func ingressProvider(s section) *IngressProvider {
 		CrossProviderNamespaces: listOption(s, "crossProviderNamespaces"),
 	}
 	p.NoClassLookup = p.NoClusterScope || boolOption(s, "disableIngressClassLookup")
-	if isOn(subsection(s, "ingressEndpoint")) {
+	if endpoint := subsection(s, "ingressEndpoint"); isOn(endpoint) {
 		p.Publisher = s.prefix + "ingressEndpoint"
+		p.PublishedService = stringOption(endpoint, "publishedService", "")
+		p.PublishedIP = stringOption(endpoint, "ip", "")
+		p.PublishedHostname = stringOption(endpoint, "hostname", "")
 	} else if boolOption(s, "reportNodeInternalIPs") {
 		p.Publisher = s.prefix + "reportNodeInternalIPs"
 	}

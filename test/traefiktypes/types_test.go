@@ -63,7 +63,8 @@ func effective(t *testing.T, c *traefik.Configuration) static.Config {
 			NoClassLookup:  p.DisableIngressClassLookup || p.DisableClusterScopeResources, //nolint:staticcheck // Deprecated, but still honoured.
 			NoClusterScope: p.DisableClusterScopeResources,
 		}
-		if p.IngressEndpoint != nil {
+		if e := p.IngressEndpoint; e != nil {
+			want.Ingress.PublishedService, want.Ingress.PublishedIP, want.Ingress.PublishedHostname = e.PublishedService, e.IP, e.Hostname
 			want.Ingress.Publisher = "providers.kubernetesIngress.ingressEndpoint"
 		}
 	}

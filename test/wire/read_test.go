@@ -139,7 +139,7 @@ func TestPodIsReadAsTheOfficialTypeWritesIt(t *testing.T) {
 			want.HostIPs = append(want.HostIPs, host.IP)
 		}
 		for _, official := range object.Spec.Containers {
-			container := kube.Container{Name: official.Name}
+			container := kube.Container{Name: official.Name, Command: official.Command, Args: official.Args}
 			for _, port := range official.Ports {
 				container.Ports = append(container.Ports, kube.ContainerPort{Name: port.Name, Protocol: string(port.Protocol), ContainerPort: int(port.ContainerPort), HostPort: int(port.HostPort)})
 			}

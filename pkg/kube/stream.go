@@ -27,21 +27,25 @@ const (
 
 var errNotAPI = errors.New("the reply is not a Kubernetes object")
 
-// Mirror follows one collection by list and watch. Its callbacks run in the
-// goroutine that calls Step, one at a time.
-type Mirror struct {
-	Client    *Client
-	Resource  Resource
-	Namespace string
-	Selector  string
+// Stream follows one collection by list and watch, and hands on one object at a
+// time, so that no list is ever held whole. Its callbacks run in the goroutine
+// that calls Step.
+type Stream struct {
+	Client   *Client
+	Source   Source
+	Selector string
 	// Optional marks a collection that some roles do not grant.
 	Optional bool
 
-	// Replace is given the whole collection, never a part of it.
-	Replace func(objects []json.RawMessage) error
-	// Update is given each change. A deleted object may only have left the
-	// selector, and then its metadata is stale: it must never be written.
-	Update func(object json.RawMessage, deleted bool) error
+	// Begin starts a list, Item is given each of its objects, and End comes only
+	// if the list is complete.
+	Begin func()
+	Item  func(object json.RawMessage) error
+	End   func() error
+	// Event is given each change, and returns the object's version. A deleted
+	// object may only have left the selector, and then its metadata is stale: it
+	// must never be written.
+	Event func(object json.RawMessage, deleted bool) (string, error)
 	// Health is given each failure, and nil when a watch opens.
 	Health func(failure *Failure)
 
@@ -52,22 +56,20 @@ type Mirror struct {
 }
 
 // Step lists if that is due, watches once, and pauses after a failure.
-// It returns true, to be repeated.
-func (m *Mirror) Step() bool {
-	resumed := m.version != ""
-	failure := m.listAndWatch()
-	if failure == nil || m.Client.ctx.Err() != nil {
-		return true
+func (s *Stream) Step() {
+	resumed := s.version != ""
+	failure := s.listAndWatch()
+	if failure == nil || s.Client.ctx.Err() != nil {
+		return
 	}
-	m.failures++
+	s.failures++
 	// That an old version is refused is routine, as after every restart of the
 	// API server. So is an expired watch, unless a new list does not cure it.
-	if (resumed && m.version == "" && failure.Code != 0) || (failure.Code == http.StatusGone && m.failures == 1) {
-		return true
+	if (resumed && s.version == "" && failure.Code != 0) || (failure.Code == http.StatusGone && s.failures == 1) {
+		return
 	}
-	m.Health(failure)
-	m.Client.Pause(failure, m.failures, m.Optional && !m.listed)
-	return true
+	s.Health(failure)
+	s.Client.Pause(failure, s.failures, s.Optional && !s.listed)
 }
 
 // Pause sleeps before the retry of a read that has failed so many times in a row.
@@ -89,39 +91,39 @@ func (c *Client) Pause(failure *Failure, failures int, optional bool) {
 	routine.Sleep(c.ctx, pause)
 }
 
-func (m *Mirror) listAndWatch() *Failure {
+func (s *Stream) listAndWatch() *Failure {
 	// Cleared while in use, so that a panic in a callback leads to a new list.
-	version := m.version
-	m.version = ""
+	version := s.version
+	s.version = ""
 	if version == "" {
-		all := &collection{}
-		if failure := m.Client.list(m.request("list"), all); failure != nil {
+		all := &listing{begin: s.Begin, item: s.Item}
+		if failure := s.Client.list(s.request("list"), all); failure != nil {
 			return failure
 		}
-		if err := m.Replace(all.Items); err != nil {
-			return &Failure{Message: err.Error(), request: m.request("list"), server: m.Client.server}
+		if err := s.End(); err != nil {
+			return &Failure{Message: err.Error(), request: s.request("list"), server: s.Client.server}
 		}
-		m.listed = true
-		version = all.Metadata.ResourceVersion
+		s.listed = true
+		version = all.metadata.ResourceVersion
 	}
 
-	w := &watch{mirror: m, version: version}
+	w := &watch{stream: s, version: version}
 	failure := w.run()
-	m.version = w.version
+	s.version = w.version
 	return failure
 }
 
-func (m *Mirror) request(verb string) *request {
-	r := &request{verb: verb, resource: m.Resource, namespace: m.Namespace, query: url.Values{}}
-	if m.Selector != "" {
-		r.query.Set("labelSelector", m.Selector)
+func (s *Stream) request(verb string) *request {
+	r := &request{verb: verb, resource: s.Source.Resource, namespace: s.Source.Namespace, query: url.Values{}}
+	if s.Selector != "" {
+		r.query.Set("labelSelector", s.Selector)
 	}
 	return r
 }
 
 // watch is one watch request.
 type watch struct {
-	mirror *Mirror
+	stream *Stream
 	// version is that of the last event applied; empty when there is a gap.
 	version string
 	events  int
@@ -135,16 +137,16 @@ type watchEvent struct {
 }
 
 func (w *watch) run() *Failure {
-	m := w.mirror
-	r := m.request("watch")
+	s := w.stream
+	r := s.request("watch")
 	r.timeout = minWatch + time.Duration(rand.Int63n(int64(minWatch)))
 	r.query.Set("watch", "true")
 	r.query.Set("allowWatchBookmarks", "true")
 	r.query.Set("resourceVersion", w.version)
 	var opened time.Time
-	failure := m.Client.send(r, func(body *json.Decoder) error {
+	failure := s.Client.send(r, func(body *json.Decoder) error {
 		opened = time.Now()
-		m.Health(nil)
+		s.Health(nil)
 		err := w.next(body)
 		for err == nil {
 			err = w.next(body)
@@ -158,7 +160,7 @@ func (w *watch) run() *Failure {
 		return nil
 	})
 	if failure == nil {
-		m.failures = 0
+		s.failures = 0
 		return nil
 	}
 	var lasted time.Duration
@@ -175,11 +177,11 @@ func (w *watch) run() *Failure {
 	}
 	// Load balancers cut long requests. A watch that worked just resumes.
 	if failure.Code == 0 && !failure.silent && w.version != "" && (w.events > 0 || lasted >= time.Second) {
-		m.failures = 0
+		s.failures = 0
 		return nil
 	}
 	if lasted >= steadyWatch {
-		m.failures = 0
+		s.failures = 0
 	}
 	return failure
 }
@@ -201,18 +203,24 @@ func (w *watch) next(body *json.Decoder) error {
 		}
 		return errNotAPI
 	}
-	var head collection
-	if json.Unmarshal(event.Object, &head) != nil || head.Metadata.ResourceVersion == "" {
+	var version string
+	var err error
+	if event.Type == "MODIFIED" || event.Type == "ADDED" || event.Type == "DELETED" {
+		version, err = w.stream.Event(event.Object, event.Type == "DELETED")
+	} else {
+		version = versionOf(event.Object)
+	}
+	if err != nil || version == "" {
 		w.version = ""
 		return errNotAPI
 	}
-	if event.Type == "ADDED" || event.Type == "MODIFIED" || event.Type == "DELETED" {
-		if err := w.mirror.Update(event.Object, event.Type == "DELETED"); err != nil {
-			w.version = ""
-			return err
-		}
-	}
-	w.version = head.Metadata.ResourceVersion
+	w.version = version
 	w.events++
 	return nil
+}
+
+func versionOf(object json.RawMessage) string {
+	var head struct{ Metadata listMetadata }
+	_ = json.Unmarshal(object, &head)
+	return head.Metadata.ResourceVersion
 }
