@@ -30,13 +30,15 @@ func (q *Query) fromPods(rule Rule, name string) *Result {
 	case q.NoNodes || q.View.In(kube.Nodes, "").Access == kube.Denied:
 		return q.hostIPs(ready, name)
 	}
-	return q.nodeIPs(ready, name)
+	result := q.nodeIPs(ready, name)
+	result.NeedNodes = true
+	return result
 }
 
 func (q *Query) nodeIPs(ready []kube.Endpoint, name string) *Result {
 	store := q.View.In(kube.Nodes, "")
 	if store.Access != kube.Ready {
-		return &Result{Rule: Nodes, Loading: true, NeedNodes: true, Reason: "the nodes have not been read yet"}
+		return &Result{Rule: Nodes, Loading: true, Reason: "the nodes have not been read yet"}
 	}
 	var external, internal []string
 	for _, endpoint := range ready {

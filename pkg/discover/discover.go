@@ -129,6 +129,19 @@ func Named(view *kube.View, reference string) *Choice {
 	return &Choice{Service: store.Services[name]}
 }
 
+// Outside returns, as a Fingerprint, the load balancer addresses and the
+// externalIPs of all Services in a namespace.
+func Outside(view *kube.View, namespace string) string {
+	var addresses []kube.Address
+	for _, service := range view.In(kube.Services, namespace).Services {
+		addresses = append(addresses, service.LoadBalancer...)
+		for _, ip := range service.ExternalIPs {
+			addresses = append(addresses, kube.Address{IP: ip})
+		}
+	}
+	return kube.Fingerprint(addresses)
+}
+
 // Split returns the namespace and the name in a reference to a Service.
 func Split(reference, ownNamespace string) (string, string) {
 	if parts := strings.Split(reference, "/"); len(parts) == 2 {

@@ -43,6 +43,11 @@ func OnHost(view *kube.View, service *kube.Service, entryPoints []static.EntryPo
 	return false
 }
 
+// LeadsHere reports whether a Service sends any traffic to Traefik's pod.
+func LeadsHere(view *kube.View, service *kube.Service) bool {
+	return len(portsTo(view, service)) > 0
+}
+
 // Replicas returns the pods, Traefik's own among them, that stand behind the
 // same Services as it does, by name.
 func Replicas(view *kube.View) map[string]kube.Endpoint {
@@ -55,7 +60,7 @@ func Replicas(view *kube.View) map[string]kube.Endpoint {
 	}
 	slices := view.In(kube.EndpointSlices, namespace).Slices
 	for _, slice := range slices {
-		if names(slice, view.Self.Pod) {
+		if Lists(slice, view.Self.Pod) {
 			ours[slice.Service] = true
 		}
 	}
@@ -103,7 +108,7 @@ func portsTo(view *kube.View, service *kube.Service) []kube.ServicePort {
 
 func sliceTargets(view *kube.View, service *kube.Service) map[string]int {
 	for _, slice := range view.In(kube.EndpointSlices, service.Namespace).Slices {
-		if slice.Service == service.Name && names(slice, view.Self.Pod) {
+		if slice.Service == service.Name && Lists(slice, view.Self.Pod) {
 			return slice.Ports
 		}
 	}
@@ -131,7 +136,8 @@ func selects(service *kube.Service, pod *kube.Pod) bool {
 	return len(service.Selector) > 0
 }
 
-func names(slice *kube.Slice, pod string) bool {
+// Lists reports whether an EndpointSlice lists a pod.
+func Lists(slice *kube.Slice, pod string) bool {
 	for _, endpoint := range slice.Endpoints {
 		if endpoint.Pod == pod {
 			return true

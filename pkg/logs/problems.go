@@ -16,6 +16,8 @@ const calm = 10 * time.Second
 // resolved, once all are rid of it. It is safe for concurrent use.
 type Problems struct {
 	log *Logger
+	// calmed is called when a problem has lost its last owner.
+	calmed func()
 
 	mu      sync.Mutex
 	byKey   map[string]*problem
@@ -62,10 +64,32 @@ func (p *Problems) release(owner string) {
 	if held := p.byOwner[owner]; held != nil {
 		held.owners--
 		delete(p.byOwner, owner)
+		if held.owners == 0 && p.calmed != nil {
+			p.calmed()
+		}
 	}
 }
 
-// Settle logs and forgets the problems that are over. Call it regularly.
+// OnCalm sets the function that is told when Settle has work again. It must not block.
+func (p *Problems) OnCalm(calmed func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.calmed = calmed
+}
+
+// Calming reports whether a problem has gone that Settle has yet to log as over.
+func (p *Problems) Calming() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, found := range p.byKey {
+		if found.owners == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Settle logs and forgets the problems that are over. Call it regularly while Calming.
 func (p *Problems) Settle(now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -31,6 +31,25 @@ func (r *Rules) NGINXScope() Scope {
 	return Scope{Namespaces: r.narrow(r.nginxNamespaces()), LabelSelector: r.LabelSelector}
 }
 
+// WatchScope covers the scopes of both providers, so that each Ingress comes
+// from one watch only: two would show its versions out of order.
+func (r *Rules) WatchScope() Scope {
+	ingress, nginx := r.IngressScope(), r.NGINXScope()
+	if r.Traefik.NGINX == nil || !r.NGINX {
+		return ingress
+	}
+	both := nginx.Namespaces
+	for _, namespace := range ingress.Namespaces {
+		if !contains(both, namespace) {
+			both = append(both, namespace)
+		}
+	}
+	if contains(both, "") {
+		return Scope{Namespaces: []string{""}, LabelSelector: r.LabelSelector}
+	}
+	return Scope{Namespaces: both, LabelSelector: r.LabelSelector}
+}
+
 func (r *Rules) nginxNamespaces() []string {
 	if r.NGINXNamespaces != nil {
 		return r.NGINXNamespaces

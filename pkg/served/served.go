@@ -34,6 +34,8 @@ type Verdict struct {
 	Publish bool
 	// Unknown means that there is no telling yet.
 	Unknown bool
+	// NGINX means that the ingress-nginx provider is the one that serves it.
+	NGINX bool
 	// Reason says why Publish is false.
 	Reason string
 	// EntryPoints are sorted by name. Auxiliary is set only on those that the
@@ -55,6 +57,7 @@ func (r *Rules) Judge(ingress *kube.Ingress, selected bool, classes *kube.Store)
 		}
 		if !verdict.Served && !verdict.Unknown && (nginx.Served || nginx.Unknown || r.Traefik.Ingress == nil) {
 			verdict = nginx
+			verdict.NGINX = true
 		}
 	}
 
