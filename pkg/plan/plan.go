@@ -1,0 +1,108 @@
+// Package plan works out the addresses for a group of Ingresses, and what must
+// still be read for that. It is pure.
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
+)
+
+// lastPlace is that of a Service that gives no address.
+const lastPlace = 9
+
+// places orders the rules by which one Service can give addresses.
+var places = map[address.Rule]int{
+	address.LoadBalancer: 1, address.ExternalIPs: 2, address.ExternalName: 3, address.Nodes: 4,
+	address.NodeInternalIPs: 5, address.ClusterIP: 6, address.PodIPs: 6,
+}
+
+// Plan is the addresses for a group, with their reasons. It is never changed once made.
+type Plan struct {
+	// Key is that of its group.
+	Key       string
+	Addresses []kube.Address
+	// Status is the Fingerprint of Addresses.
+	Status string
+	Public bool
+	// Reason says where the addresses come from, or why there are none.
+	Reason string
+	// Trouble, of level Severity, says why a Service gave no address.
+	Trouble  string
+	Severity logs.Level
+
+	// Sources and Pods are what it must have read. It is Loading until they
+	// have been, and Stale while the watch of a source is down.
+	Sources []kube.Source
+	Pods    []Pod
+	Loading bool
+	Stale   bool
+
+	EntryPoints []string
+	Services    []string
+	Rules       []string
+	PassedOver  []string
+
+	reasons []string
+	// origins are the UIDs of the Services that gave addresses. considered holds
+	// the place of the rule of those, and of the Services that were passed over.
+	origins    []string
+	considered map[string]int
+	// asked means that the options chose the addresses, or a rule for private ones.
+	asked bool
+	// elsewhere has the addresses of Services that the options chose against.
+	elsewhere string
+}
+
+// Pod is one to be read.
+type Pod struct {
+	Namespace string
+	Endpoint  kube.Endpoint
+}
+
+// FallsBackFrom reports whether something that gave an earlier plan its addresses
+// has gone, with nothing in its place but a later rule or a Service that was passed over.
+func (p *Plan) FallsBackFrom(earlier *Plan) bool {
+	for _, uid := range p.origins {
+		if earlier.considered[uid] == 0 {
+			return false
+		}
+	}
+	for _, uid := range earlier.origins {
+		if p.considered[uid] == 0 || p.considered[uid] > earlier.considered[uid] {
+			return true
+		}
+	}
+	return false
+}
+
+// AskedInPlaceOf reports whether the options ask for this plan in place of a
+// status: they state addresses or a source, or a Service while another still has it.
+func (p *Plan) AskedInPlaceOf(status string) bool {
+	return p.asked || kube.Overlap(status, p.elsewhere)
+}
+
+// Describe is the plan as one log line has it.
+func (p *Plan) Describe() string {
+	text := "entry points [" + strings.Join(p.EntryPoints, " ") + "]"
+	if p.Status != "" {
+		text += " get " + p.Reason + " (rule " + strings.Join(p.Rules, ", ") + ")"
+	} else {
+		text += " have no address yet"
+		if len(p.Services) > 0 {
+			text += " from Service " + strings.Join(p.Services, ", ")
+		}
+	}
+	if len(p.PassedOver) > 0 {
+		text += ", passing over " + strings.Join(p.PassedOver, ", ")
+	}
+	return text
+}
+
+// signature is equal for two plans that no decision can tell apart.
+func (p *Plan) signature() string {
+	return fmt.Sprint(p.Describe(), p.Status, p.Trouble, p.Loading, p.Stale, p.origins, p.considered, p.elsewhere)
+}
