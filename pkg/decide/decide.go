@@ -1,0 +1,207 @@
+// Package decide holds the rules for one Ingress. It is pure: each function
+// changes only the Memory that it is given.
+//
+// Decide, in this file, is the list of rules in their order. NewVersion and
+// Finished (memory.go) record what the rules will need to know.
+package decide
+
+import (
+	"time"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/peers"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
+)
+
+// State is where an Ingress stands.
+type State string
+
+// The states.
+const (
+	Published State = "published"
+	Pending   State = "pending"
+	Waiting   State = "waiting"
+	Contested State = "contested"
+	Failed    State = "failed"
+	Skipped   State = "skipped"
+)
+
+// Install is the facts that all Ingresses share.
+type Install struct {
+	Self  kube.Identity
+	Rules *served.Rules
+	Peers *peers.Peers
+	// Ingresses is how many are known.
+	Ingresses int
+	// PausedUntil is the end of a pause that the API server has asked for.
+	PausedUntil time.Duration
+}
+
+// Facts is what is true of an Ingress now.
+type Facts struct {
+	Install *Install
+	Ingress *kube.Ingress
+	// Unwatched means that it was deleted, or has left the label selector.
+	// Ingress is then the last version seen, which must not be written.
+	Unwatched bool
+	Verdict   *served.Verdict
+	// Plan is nil unless the verdict is to publish.
+	Plan *plan.Plan
+	// Sending is the status of a write that is on its way.
+	Sending string
+	// Retry is nil unless the last write failed.
+	Retry *queue.Retry
+}
+
+// Outcome is where an Ingress stands, and what comes next. The log, the metrics
+// and the page all show it. It is never changed once returned.
+type Outcome struct {
+	State  State
+	Reason string
+	// Want is the status planned for it.
+	Want string
+	// Level is that of its log line: Debug unless it is news.
+	Level logs.Level
+	// Problem means that the page lists it among the problems.
+	Problem bool
+	// Notice is a line about the whole install, to be logged once.
+	Notice string
+
+	// Due is since when a write has been needed, if only time keeps it back.
+	// Write means now. Otherwise the next decision is at Again, if that is set.
+	Due   time.Duration
+	Write bool
+	Again time.Duration
+	// Forget means that nothing is left to do for an unwatched Ingress.
+	Forget bool
+}
+
+// Decide returns the outcome of the first rule that applies.
+func Decide(m *Memory, f *Facts, now time.Duration) *Outcome {
+	var out *Outcome
+	if f.Plan == nil {
+		out = unpublished(m, f, now)
+	} else {
+		follow(m, f, now)
+		out = settled(m, f, now)
+		if out == nil {
+			out = unsettled(m, f, now)
+		}
+	}
+	return record(m, out)
+}
+
+// settled has the rules under which there is nothing to write.
+func settled(m *Memory, f *Facts, now time.Duration) *Outcome {
+	switch {
+	case f.Plan.Status == "":
+		return noAddress(f.Plan)
+	case m.status == f.Plan.Status:
+		return published(m, f, now)
+	case m.spent:
+		return &Outcome{State: Pending, Reason: f.Plan.Reason}
+	}
+	return nil
+}
+
+// unsettled has the rules that keep a wrong status in place, and then the write.
+func unsettled(m *Memory, f *Facts, now time.Duration) *Outcome {
+	switch {
+	case m.status != "" && strangersAddress(m, f):
+		return classless(f)
+	case f.Install.Rules.DryRun:
+		return &Outcome{State: Pending, Level: logs.Info, Reason: "dry run: would replace " + kube.HostList(m.status) + " with " + f.Plan.Reason}
+	case now < m.waitUntil && waits(m, f):
+		return wait(m, f)
+	case m.contestedAt != 0 && now < contestEnds(m, f):
+		return contested(m, f)
+	case m.rivalAt != 0 && now < rivalryEnds(m, f):
+		return rivalled(m, f)
+	case f.Plan.Stale && m.status != m.ours && siblingsStatus(m, f):
+		return &Outcome{State: Pending, Reason: "a watch of this replica is down, so the address that another replica wrote stays"}
+	}
+	return write(m, f, f.Plan.Reason, now)
+}
+
+// write has the rules that every write must pass, a withdrawal too.
+func write(m *Memory, f *Facts, reason string, now time.Duration) *Outcome {
+	standing := f.Install.Peers.Standing
+	switch {
+	case standing.Leaving:
+		return &Outcome{State: Pending, Reason: "this pod is terminating, and leaves the write to the other replicas"}
+	case builtinPeer(f):
+		return switching()
+	case standing.Unready && m.status != "":
+		return &Outcome{State: Pending, Reason: "this pod is not ready, so it leaves the address to the ready replicas"}
+	}
+	if m.due == 0 {
+		m.due = now
+	}
+	out := &Outcome{State: Pending, Reason: reason, Due: m.due}
+	at := queue.Later(f.Install.Peers.TurnAt(m.due, f.Install.Ingresses, now), f.Install.PausedUntil)
+	if f.Retry != nil {
+		return retry(out, f.Retry, at, now)
+	}
+	return writeAt(out, at, now)
+}
+
+func retry(out *Outcome, failed *queue.Retry, at, now time.Duration) *Outcome {
+	if failed.Reason != "" {
+		out.State = Failed
+		out.Reason = failed.Reason
+		// Any other cause is one problem for all, and is logged as that.
+		if failed.Own {
+			out.Level = logs.Error
+			out.Problem = true
+		}
+	}
+	if failed.Held {
+		return out
+	}
+	return writeAt(out, queue.Later(at, failed.At), now)
+}
+
+func writeAt(out *Outcome, at, now time.Duration) *Outcome {
+	out.Write = now >= at
+	if !out.Write {
+		out.Again = at
+	}
+	return out
+}
+
+func noAddress(p *plan.Plan) *Outcome {
+	if p.Loading {
+		return &Outcome{State: Waiting, Reason: p.Reason}
+	}
+	return &Outcome{State: Waiting, Reason: p.Reason, Level: logs.Info}
+}
+
+// published is news unless the status was right from the start. The retry of a
+// contested Ingress is news only once it has held for a while.
+func published(m *Memory, f *Facts, now time.Duration) *Outcome {
+	m.ours = m.status
+	m.rivalAt = 0
+	out := &Outcome{State: Published, Reason: f.Plan.Reason}
+	if m.toldState == Contested && now < m.rightAt+quiet {
+		out.Again = m.rightAt + quiet
+	} else if m.rightAt != 0 || m.toldState != "" {
+		out.Level = logs.Info
+	}
+	return out
+}
+
+// record completes an outcome, and keeps the same one from being news twice.
+func record(m *Memory, out *Outcome) *Outcome {
+	out.Want = m.want
+	m.due = out.Due
+	if out.State == m.toldState && out.Reason == m.toldReason {
+		out.Level = logs.Debug
+	} else if out.Level != logs.Debug {
+		m.toldState = out.State
+		m.toldReason = out.Reason
+	}
+	return out
+}

@@ -1,0 +1,57 @@
+package decide
+
+import (
+	"time"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
+)
+
+// left records that an edit has taken an Ingress away from Traefik.
+func left(m *Memory, f *Facts, now time.Duration) {
+	m.withdrawAt = now + patience
+	// The status may be from before a restart, or from a plan that is gone.
+	if f.Ingress.Writer == f.Install.Self.Manager && (!m.landed || m.sentVersion != f.Ingress.Version) {
+		m.ours = f.Ingress.Status
+	}
+}
+
+// unpublished has the rules for an Ingress whose status is not the plugin's to publish.
+func unpublished(m *Memory, f *Facts, now time.Duration) *Outcome {
+	noteStatus(m, f)
+	m.want = ""
+	m.contestedAt = 0
+	if f.Verdict.Unknown && !f.Unwatched {
+		return &Outcome{State: Waiting, Reason: f.Verdict.Reason}
+	}
+	if !mayWithdraw(m, f) {
+		m.withdrawAt = 0
+		return &Outcome{State: Skipped, Reason: f.Verdict.Reason, Level: logs.Info, Forget: f.Unwatched}
+	}
+	reason := f.Verdict.Reason + "; its address is withdrawn after five minutes, unless another controller writes one"
+	if now < m.withdrawAt {
+		return &Outcome{State: Skipped, Reason: reason, Level: logs.Info, Again: m.withdrawAt}
+	}
+	return write(m, f, reason, now)
+}
+
+// mayWithdraw reports whether an edit has taken an Ingress away from Traefik
+// while it holds this install's addresses. Nothing else leads to a withdrawal.
+func mayWithdraw(m *Memory, f *Facts) bool {
+	rules := f.Install.Rules
+	switch {
+	case m.withdrawAt == 0 || f.Verdict.Served || f.Ingress.Ignored || rules.DryRun:
+		return false
+	case len(rules.Traefik.EntryPoints) == 0:
+		// Options that stand in for Traefik's configuration may cover less than it serves.
+		return false
+	case f.Unwatched && rules.Selector() == "":
+		// Without a selector to leave, an Ingress that is gone was deleted.
+		return false
+	}
+	return m.status != "" && m.status == m.ours
+}
+
+// Withdrawing returns the status that a withdrawal may empty.
+func Withdrawing(m *Memory) string {
+	return m.ours
+}

@@ -1,0 +1,166 @@
+package decide
+
+import (
+	"strings"
+	"time"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
+)
+
+const (
+	// An Ingress is contested after contestLimit outside changes within contestWindow.
+	contestLimit  = 3
+	contestWindow = 10 * time.Minute
+	// quiet is how long the retry of a contested Ingress must hold to be news.
+	quiet = 30 * time.Second
+	// catchUp is how much sooner than this one another replica may see a change.
+	catchUp = 2 * time.Second
+	// builtinDelay is how soon Traefik's own publisher undoes a write.
+	builtinDelay = 10 * time.Second
+)
+
+// othersWrite records a change of the status to one that this replica does not want.
+func othersWrite(m *Memory, f *Facts, before *kube.Ingress, now time.Duration) Sighting {
+	ingress, standing := f.Ingress, f.Install.Peers.Standing
+	// Without managedFields no writer is named, and it may be any replica.
+	if ingress.Writer == f.Install.Self.Manager || (ingress.Writer == "" && ingress.Status != "" && standing.Others > 0) {
+		if now-m.lastRivalAt > contestWindow {
+			m.rivals = 0
+		}
+		m.rivals++
+		m.rivalAt = now
+		m.lastRivalAt = now
+		m.contestedAt = 0
+		return Progress
+	}
+	if m.want == "" || f.Install.Rules.DryRun {
+		return nothing
+	}
+	if ingress.Writer == "" || byBuiltin(f) {
+		if builtinPeer(f) {
+			return nothing
+		}
+		if standing.Unsure && now-m.rightAt < builtinDelay {
+			return Overwritten
+		}
+	}
+	if before.Status != m.ours && m.status != m.ours {
+		return nothing
+	}
+	m.changes = append(m.changes, now)
+	for len(m.changes) > contestLimit || now-m.changes[0] > contestWindow {
+		m.changes = m.changes[1:]
+	}
+	if len(m.changes) == contestLimit {
+		m.contestedAt = now
+	} else if m.toldState != Contested {
+		m.toldReason = "" // so that the repair is news
+	}
+	return nothing
+}
+
+// byBuiltin reports whether Traefik's own publisher wrote the status. Its field
+// manager is the binary's name, such as traefik or traefik-hub.
+func byBuiltin(f *Facts) bool {
+	writer := f.Ingress.Writer
+	return writer != "" && (writer == f.Install.Self.Program || (strings.HasPrefix(writer, "traefik") && !strings.HasPrefix(writer, kube.ManagerPrefix)))
+}
+
+func builtinPeer(f *Facts) bool {
+	if f.Verdict.NGINX {
+		return f.Install.Peers.Standing.BuiltinNGINX
+	}
+	return f.Install.Peers.Standing.Builtin
+}
+
+func switching() *Outcome {
+	return &Outcome{
+		State: Pending, Reason: "another replica still runs Traefik's own publisher, and the status is left to it until it has gone",
+		Notice: "Another replica still runs Traefik's own publisher, as is normal during a switch; the plugin starts writing when that replica has gone",
+	}
+}
+
+// siblingsStatus reports whether another replica may have written the status.
+func siblingsStatus(m *Memory, f *Facts) bool {
+	return m.rivalAt != 0 || f.Ingress.Writer == f.Install.Self.Manager
+}
+
+// strangersAddress reports whether an Ingress with no class has an address that
+// may be another controller's. Every controller may take such an Ingress on.
+func strangersAddress(m *Memory, f *Facts) bool {
+	ingress := f.Ingress
+	if ingress.Routing.ClassName != "" || ingress.Routing.ClassAnnotation != "" {
+		return false
+	}
+	if ingress.Writer == "" {
+		return m.status != m.ours
+	}
+	return !byBuiltin(f) && !strings.HasPrefix(ingress.Writer, kube.ManagerPrefix)
+}
+
+func classless(f *Facts) *Outcome {
+	return contest("it has no class, and its address was written by "+writerOf(f)+"; set spec.ingressClassName to say which controller it belongs to", 0)
+}
+
+// contestEnds returns when to try a contested Ingress again. A writer that may be
+// an old pod of this install is tried sooner than a stranger.
+func contestEnds(m *Memory, f *Facts) time.Duration {
+	standing := f.Install.Peers.Standing
+	unnamed, builtin := f.Ingress.Writer == "", byBuiltin(f)
+	switch {
+	case (unnamed || builtin) && standing.LastGone > m.contestedAt:
+		return standing.LastGone
+	case unnamed || (builtin && standing.Others == 0 && standing.LastGone == 0):
+		return m.contestedAt + time.Minute
+	}
+	return m.contestedAt + time.Hour
+}
+
+func contested(m *Memory, f *Facts) *Outcome {
+	if m.status == "" {
+		return contest("something keeps emptying its status; look for a Traefik that serves it with publishedService on, and turn that off", contestEnds(m, f))
+	}
+	return contest(keepsReplacing(f), contestEnds(m, f))
+}
+
+// rivalryEnds returns when to replace what another replica has written. The
+// newest ready replica wins, though for an hour at most, since the list of
+// replicas may be wrong. Where none is known to be newer, a lasting disagreement
+// costs one write a minute.
+func rivalryEnds(m *Memory, f *Facts) time.Duration {
+	standing := f.Install.Peers.Standing
+	switch {
+	case standing.Newer != "":
+		return m.rivalAt + time.Hour
+	case m.rivals >= contestLimit && standing.LastGone < m.rivalAt:
+		return m.rivalAt + time.Minute
+	}
+	return queue.Later(m.rivalAt+catchUp, standing.NotBefore)
+}
+
+func rivalled(m *Memory, f *Facts) *Outcome {
+	out := &Outcome{State: Pending, Reason: "another replica has written other addresses", Again: rivalryEnds(m, f)}
+	if newer := f.Install.Peers.Standing.Newer; newer != "" {
+		out.Reason = "the newer replica " + newer + " publishes other addresses, and wins"
+	} else if m.rivals >= contestLimit && f.Ingress.Writer == "" {
+		return contest(keepsReplacing(f), out.Again)
+	}
+	return out
+}
+
+func keepsReplacing(f *Facts) string {
+	return writerOf(f) + " keeps replacing its address; stop that writer, give each controller its own class, or annotate the Ingress " + kube.IgnoreAnnotation + `: "true"`
+}
+
+func writerOf(f *Facts) string {
+	if f.Ingress.Writer == "" {
+		return "an unnamed writer"
+	}
+	return f.Ingress.Writer
+}
+
+func contest(reason string, again time.Duration) *Outcome {
+	return &Outcome{State: Contested, Reason: reason, Level: logs.Warn, Problem: true, Again: again}
+}
