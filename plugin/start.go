@@ -71,11 +71,11 @@ func (s *starter) prepare() bool {
 
 	if provider := rules.Traefik.NGINX; provider != nil && rules.NGINX {
 		s.connection = provider.Connection
-		s.noteBuiltin(provider.Publisher, "providers.kubernetesIngressNGINX.publishService.enabled: false, with no publishStatusAddress", rules.DryRun)
+		s.noteBuiltin(provider.Publisher, nginxFix(provider), rules.DryRun)
 	}
 	if provider := rules.Traefik.Ingress; provider != nil {
 		s.connection = provider.Connection
-		s.noteBuiltin(provider.Publisher, "providers.kubernetesIngress.publishedService.enabled: false", rules.DryRun)
+		s.noteBuiltin(provider.Publisher, ingressFix(provider), rules.DryRun)
 	}
 	return true
 }
@@ -101,17 +101,6 @@ func (s *starter) switchedOff(source string) bool {
 		}
 	}
 	return off
-}
-
-func (s *starter) noteBuiltin(option, helmValue string, dryRun bool) {
-	if option == "" {
-		return
-	}
-	level, effect := logs.Error, "the plugin writes nothing for that provider"
-	if dryRun {
-		level, effect = logs.Warn, "the plugin would write nothing for that provider outside a dry run"
-	}
-	s.problems.Raise(option, option, level, "Traefik's own status publisher is on, so "+effect+"; remove every --"+option+" flag (--"+strings.ToLower(option)+"), or with Helm set "+helmValue)
 }
 
 // serve keeps trying for the port, which an old pod on the same host may hold.
