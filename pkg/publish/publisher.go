@@ -1,34 +1,28 @@
-// Package publish keeps the status of each Ingress right.
-//
-// Watches (watch.go) update a View and one entry per Ingress (entry.go). The
-// Ingresses that share entry points share a route (route.go), which holds the
-// addresses planned for them (plan.go). One function, decide, turns an entry
-// into its outcome and says whether to write now or when to look again. Workers
-// (write.go) take entries from a queue, decide once more, and write.
+// Package publish runs the controller inside Traefik. The rules are in package
+// decide, and package engine joins them to the rest; this one adds the lock, the
+// clock and the goroutines.
 package publish
 
 import (
 	"context"
-	"runtime/debug"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/cluster"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/engine"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
 
 const (
-	// tick is how often the clock is read. No timer is finer.
-	tick = 100 * time.Millisecond
-	// chunk is how many entries are reviewed under one hold of the lock, so
-	// that a new Ingress does not wait behind a review of all.
-	chunk = 100
-	// breather is the pause between chunks. Without it a watch gets the lock
-	// once per chunk, and falls behind the events that the workers cause.
+	// longestNap bounds a sleep while anything is due, in case the clock jumps.
+	longestNap = 500 * time.Millisecond
+	// breather is the pause between the parts of a decision on all Ingresses.
+	// Without it a watch gets the lock once per part, and falls behind.
 	breather = 15 * time.Millisecond
 )
 
@@ -54,164 +48,137 @@ type Settings struct {
 // Publisher is the plugin's controller.
 type Publisher struct {
 	settings *Settings
-	rules    *served.Rules
 	log      *logs.Logger
 	problems *logs.Problems
 	now      func() time.Time
-	group    *routine.Group
-	client   *kube.Client
 
-	// mu guards everything below, the entries and NGINXNamespaces in rules.
-	// It is never held during a request.
-	mu      sync.Mutex
-	work    *sync.Cond
+	// The rest is set by Start.
 	started time.Time
-	view    *kube.View
-	entries map[string]*entry
-	routes  map[string]*route
-	peers   *peers
-	queue   *queue
-	journal *journal
-	outages map[string]*outage
-	watches map[string]*Watch
-	// fetching holds the UIDs of the pods that are being read.
-	fetching map[string]bool
-	// classEpoch counts the changes to IngressClasses, which outdate verdicts.
-	classEpoch int
-	lastJudged *judgement
-	// replanAt is when to look at the changed View; zero if it is unchanged.
-	replanAt    time.Time
-	peersStale  bool
-	announced   bool
-	pausedUntil time.Time
-	lastLanded  time.Time
-	counts      *Counts
+	client  *kube.Client
+	group   *routine.Group
+	alarm   *routine.Alarm
+	runner  *cluster.Runner
+
+	// lock guards everything below, and NGINXNamespaces in the rules. It is never
+	// held during a request.
+	lock   *routine.Lock
+	work   *sync.Cond
+	engine *engine.Engine
+	// alarmFor is the engine's time that the alarm is set for.
+	alarmFor time.Duration
+	counts   *Counts
 }
 
 // New returns a Publisher that does nothing until Start.
 func New(settings *Settings, log *logs.Logger, problems *logs.Problems, now func() time.Time) *Publisher {
-	p := &Publisher{
-		settings: settings, rules: settings.Rules, log: log, problems: problems, now: now,
-		view: kube.NewView(kube.Identity{}), entries: map[string]*entry{}, routes: map[string]*route{},
-		peers: newPeers(), queue: newQueue(), journal: newJournal(log), outages: map[string]*outage{},
-		watches: map[string]*Watch{}, fetching: map[string]bool{}, counts: newCounts(),
-	}
-	p.work = sync.NewCond(&p.mu)
+	p := &Publisher{settings: settings, log: log, problems: problems, now: now, counts: newCounts()}
+	p.lock = &routine.Lock{Now: p.elapsed, Leaving: p.startDue}
+	p.work = sync.NewCond(&p.lock.Mutex)
 	return p
 }
 
 // Start publishes until ctx ends. It does not block, and leaves every status
 // in place when it stops.
 func (p *Publisher) Start(ctx context.Context, client *kube.Client) {
-	now := p.now()
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.started = p.now()
 	p.client = client
-	p.view = kube.NewView(client.Self)
-	p.started = now
 	p.group = &routine.Group{Context: ctx, OnPanic: p.recoverFrom}
-	p.startWatches()
-	p.group.Repeat(p.wakeWorkersAtEnd)
+	p.alarm = routine.NewAlarm(ctx)
+	p.problems.OnCalm(func() { p.alarm.Set(0) })
+
+	now := p.lock.Enter()
+	defer p.lock.Leave()
+	rules := p.settings.Rules
+	// Like Traefik, the plugin resolves this once: a namespace that is labelled later is served after a restart.
+	selecting := rules.NGINX && rules.Traefik.NGINX != nil && rules.Traefik.NGINX.WatchNamespaceSelector != ""
+	if selecting {
+		rules.NGINXNamespaces = []string{}
+	}
+	e := engine.New(&engine.Config{Version: p.settings.Version, Self: client.Self, Options: p.options(), Log: p.log, Problems: p.problems, Backoff: backoff}, now)
+	p.engine = e
+	p.runner = &cluster.Runner{Known: e.Known, Client: client, Group: p.group, Lock: p.lock, Observe: e.Observe, Gone: e.Gone, Listed: e.Listed}
+	if selecting {
+		p.runner.ReadNamespaces(rules.Traefik.NGINX.WatchNamespaceSelector, e.SetNGINXNamespaces)
+	}
 	p.group.Repeat(p.keepTime)
 	p.group.Repeat(p.returnMemory)
-	for i := 0; i < p.settings.Workers; i++ {
-		p.group.Repeat(p.workOnce)
+	p.startWorkers()
+}
+
+func (p *Publisher) options() *plan.Options {
+	s := p.settings
+	return &plan.Options{Rules: s.Rules, Target: planned(&s.Target), EntryPoints: allPlanned(s.EntryPoints), Family: s.Family}
+}
+
+func planned(target *Target) *plan.Target {
+	return &plan.Target{Services: target.Services, Addresses: target.Addresses, Source: target.Source}
+}
+
+func allPlanned(targets map[string]*Target) map[string]*plan.Target {
+	all := map[string]*plan.Target{}
+	for name, target := range targets {
+		all[name] = planned(target)
+	}
+	return all
+}
+
+func backoff(failures int) time.Duration {
+	return routine.Backoff(failures, routine.MaxBackoff)
+}
+
+// elapsed is the engine's time. It follows the monotonic clock, and starts far
+// from zero, which stands for no time.
+func (p *Publisher) elapsed() time.Duration {
+	return p.now().Sub(p.started) + 24*time.Hour
+}
+
+// startDue runs before each release of the lock.
+func (p *Publisher) startDue() {
+	e := p.engine
+	if len(e.Known.Wanted) > 0 {
+		p.runner.StartWanted()
+	}
+	if e.Work.Waiting() {
+		p.work.Signal()
+	}
+	if next := e.Next(); next != 0 && (p.alarmFor == 0 || next < p.alarmFor) {
+		p.alarmFor = next
+		p.alarm.Set(0)
 	}
 }
 
-func (p *Publisher) wakeWorkersAtEnd() bool {
-	<-p.group.Context.Done()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.work.Broadcast()
-	return false
-}
-
-// recoverFrom has everything looked at again, since the panic may have
-// dropped an entry on its way to the queue.
-func (p *Publisher) recoverFrom(value string) {
-	p.problems.NotePanic(value, p.settings.Version)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.peersStale = true
-	p.replanAt = p.started
-	p.reviewAll()
-}
-
-// returnMemory hands back, once, what loading the source and the first writes
-// have left behind. Go would keep it for as long as Traefik is quiet.
-func (p *Publisher) returnMemory() bool {
-	before := p.Snapshot(false).Counts.States[Published]
-	routine.Sleep(p.group.Context, 5*time.Second)
-	if p.Snapshot(false).Counts.States[Published] != before {
-		return true
-	}
-	debug.FreeOSMemory()
-	return false
-}
-
+// keepTime sleeps until something is due, and has the engine do it.
 func (p *Publisher) keepTime() bool {
-	routine.Sleep(p.group.Context, tick)
-	p.advance()
-	return true
-}
-
-// advance does all that is due by now.
-func (p *Publisher) advance() {
-	p.runTimers()
-	for p.reviewStale() {
+	p.alarm.Wait()
+	p.alarm.Set(longestNap) // in case of a panic
+	p.problems.Settle(p.now())
+	if p.advance() {
 		routine.Sleep(p.group.Context, breather)
 	}
-}
-
-func (p *Publisher) runTimers() {
-	now := p.now()
-	p.problems.Settle(now)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.peersStale {
-		p.peersStale = false
-		p.refreshPeers(now)
-	}
-	if !p.replanAt.IsZero() && !now.Before(p.replanAt) {
-		p.replanAt = time.Time{}
-		p.replan(now)
-	}
-	p.queue.expire(now)
-	p.journal.flush(now)
-}
-
-func (p *Publisher) reviewStale() bool {
-	now := p.now()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for i := 0; i < chunk; i++ {
-		e := p.queue.popStale()
-		if e == nil {
-			return false
-		}
-		p.review(e, now)
-	}
 	return true
 }
 
-func (p *Publisher) reviewAll() {
-	for _, e := range p.entries {
-		p.queue.markStale(e)
+// advance sets the alarm for the next work, and reports whether that is due already.
+func (p *Publisher) advance() bool {
+	now := p.lock.Enter()
+	defer p.lock.Leave()
+	p.engine.Advance(now)
+	p.alarmFor = p.engine.Next()
+	// In this order, so that a problem that ends meanwhile still rings the alarm.
+	p.alarm.Set(24 * time.Hour)
+	if p.alarmFor != 0 && p.alarmFor < now+longestNap {
+		p.alarm.Set(p.alarmFor - now)
+	} else if p.alarmFor != 0 || p.problems.Calming() {
+		p.alarm.Set(longestNap)
 	}
+	return p.alarmFor != 0 && p.alarmFor <= now
 }
 
-// replanBy makes sure that the routes are planned again no later than at.
-func (p *Publisher) replanBy(at time.Time) {
-	if p.replanAt.IsZero() || at.Before(p.replanAt) {
-		p.replanAt = at
-	}
-}
-
-// hostList is a status as it reads in a message.
-func hostList(status string) string {
-	if status == "" {
-		return "nothing"
-	}
-	return strings.Join(kube.Hosts(status), ", ")
+// recoverFrom has everything worked out again, since the panic may have dropped
+// an Ingress on its way to the queue.
+func (p *Publisher) recoverFrom(value string) {
+	p.problems.NotePanic(value, p.settings.Version)
+	p.lock.Mutex.Lock()
+	defer p.lock.Leave()
+	p.engine.Redo()
 }

@@ -5,9 +5,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/engine"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
 )
+
+// listedProblems is how many problems of single Ingresses a Snapshot lists.
+const listedProblems = 50
 
 // State is where an Ingress stands.
 type State string
@@ -108,54 +112,51 @@ func (c *Counts) count(result Result, delay time.Duration) {
 // Snapshot returns a copy of the present state, sorted. It lists the
 // Ingresses only if asked to, since they can be many.
 func (p *Publisher) Snapshot(withIngresses bool) *Snapshot {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	s := &Snapshot{
-		Version: p.settings.Version, DryRun: p.rules.DryRun, Scope: p.rules.Describe(), Problems: p.problems.List(),
+		Version: p.settings.Version, DryRun: p.settings.Rules.DryRun, Problems: p.problems.List(),
 		Routes: []Route{}, Watches: []Watch{}, Ingresses: []Ingress{}, Counts: newCounts(),
+	}
+	rows := p.copyInto(s)
+	troubled := map[string]int{}
+	for _, row := range rows {
+		out := row.Outcome
+		s.Counts.States[State(out.State)]++
+		if out.Problem {
+			troubled[string(out.State)+": "+out.Reason]++
+		}
+	}
+	s.Problems = append(s.Problems, summarize(troubled)...)
+	if withIngresses {
+		s.Ingresses = listIngresses(rows)
+	}
+	return s
+}
+
+// copyInto is the only part of a Snapshot that holds the lock. Of each Ingress it
+// takes two pointers.
+func (p *Publisher) copyInto(s *Snapshot) []engine.Row {
+	p.lock.Mutex.Lock()
+	defer p.lock.Mutex.Unlock()
+	s.Scope = p.settings.Rules.Describe()
+	if p.engine == nil {
+		return []engine.Row{}
 	}
 	for result, count := range p.counts.Writes {
 		s.Counts.Writes[result] = count
 	}
 	copy(s.Counts.Delays, p.counts.Delays)
 	s.Counts.DelaySum = p.counts.DelaySum
-
-	var routes, watches, ingresses []string
-	for key := range p.routes {
-		routes = append(routes, key)
-	}
-	for key := range p.watches {
-		watches = append(watches, key)
-	}
-	troubled := map[string]int{}
-	for key, e := range p.entries {
-		if !e.unwatched {
-			s.Counts.States[e.state]++
-			ingresses = append(ingresses, key)
-			if e.state == Contested || (e.state == Failed && e.past.retry != nil && e.past.retry.level == logs.Error) {
-				troubled[string(e.state)+": "+e.reason]++
-			}
-		}
-	}
-	s.Problems = append(s.Problems, summarize(troubled)...)
-
-	sort.Strings(routes)
-	for _, key := range routes {
-		made := p.routes[key].plan
+	for _, group := range p.engine.Groups.List() {
+		made := group.Plan
 		s.Routes = append(s.Routes, Route{
-			EntryPoints: orEmpty(made.entryPoints), Services: orEmpty(made.services), Rules: orEmpty(made.rules),
-			Addresses: kube.Hosts(made.status), Reason: made.reason, PassedOver: orEmpty(made.passedOver),
+			EntryPoints: orEmpty(made.EntryPoints), Services: orEmpty(made.Services), Rules: orEmpty(made.Rules),
+			Addresses: kube.Hosts(made.Status), Reason: made.Reason, PassedOver: orEmpty(made.PassedOver),
 		})
 	}
-	sort.Strings(watches)
-	for _, key := range watches {
-		s.Watches = append(s.Watches, *p.watches[key])
+	for _, w := range p.engine.Known.Watches {
+		s.Watches = append(s.Watches, Watch{Resource: string(w.Source.Resource), Namespace: w.Source.Namespace, Up: w.Up, Failures: w.Failures})
 	}
-	if withIngresses {
-		sort.Strings(ingresses)
-		s.Ingresses = p.listIngresses(ingresses)
-	}
-	return s
+	return p.engine.Rows()
 }
 
 // summarize words the problems that belong to single Ingresses, given how
@@ -170,19 +171,26 @@ func summarize(troubled map[string]int) []string {
 		lines = append(lines, subject+text)
 	}
 	sort.Strings(lines)
-	if len(lines) > openLines {
-		return lines[:openLines]
+	if len(lines) > listedProblems {
+		return lines[:listedProblems]
 	}
 	return lines
 }
 
-func (p *Publisher) listIngresses(keys []string) []Ingress {
+func listIngresses(rows []engine.Row) []Ingress {
+	keys := make([]string, len(rows))
+	places := map[string]int{}
+	for i, row := range rows {
+		keys[i] = row.Ingress.Namespace + "/" + row.Ingress.Name
+		places[keys[i]] = i
+	}
+	sort.Strings(keys)
 	list := make([]Ingress, 0, len(keys))
 	hosts := map[string][]string{}
 	for _, key := range keys {
-		e := p.entries[key]
-		want, current := e.past.want, e.ingress.Status
-		if e.state == Published {
+		ingress, out := rows[places[key]].Ingress, rows[places[key]].Outcome
+		want, current := out.Want, ingress.Status
+		if out.State == decide.Published {
 			current = want // the watch may not have shown the write yet
 		}
 		if hosts[want] == nil || hosts[current] == nil {
@@ -190,7 +198,7 @@ func (p *Publisher) listIngresses(keys []string) []Ingress {
 			hosts[current] = kube.Hosts(current)
 		}
 		list = append(list, Ingress{
-			Namespace: e.ingress.Namespace, Name: e.ingress.Name, State: e.state, Reason: e.reason,
+			Namespace: ingress.Namespace, Name: ingress.Name, State: State(out.State), Reason: out.Reason,
 			Addresses: hosts[want], Current: hosts[current],
 		})
 	}

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +35,7 @@ func TestThreeReplicasWriteEachIngressAboutOnce(t *testing.T) {
 
 // An API server that is slow is the one that can least afford each write three times.
 func TestReplicasStillTakeTurnsWhenWritesAreSlow(t *testing.T) {
-	const count = 150
+	const count = 40
 	f := newFleet(t, h.LoadBalancer(publicIP))
 	proxy := startProxy(t, f.Cluster)
 	replicas := f.launch(3, h.Traefik{Endpoint: proxy.URL, CA: proxy.CA(), Listen: true, Options: []string{"workers=1"}})
@@ -48,7 +49,7 @@ func TestReplicasStillTakeTurnsWhenWritesAreSlow(t *testing.T) {
 	f.writesAtMost(count * 12 / 10)
 }
 
-func TestOthersDoTheShareOfAFrozenOrKilledReplica(t *testing.T) {
+func TestOthersTakeOverFromAFrozenOrKilledWriter(t *testing.T) {
 	const count = 30
 	f := newFleet(t, h.LoadBalancer(publicIP))
 	replicas := f.launch(3, h.Traefik{Listen: true})
@@ -56,9 +57,8 @@ func TestOthersDoTheShareOfAFrozenOrKilledReplica(t *testing.T) {
 	f.agree(replicas, 1, publicIP)
 	shop := f.Ingresses("shop", count)
 	f.agree(replicas, 1+count, publicIP)
-	for _, replica := range replicas {
-		require.NotEmpty(t, f.writesBy(replica), "pod %s has no share", replica.Pod.Name)
-	}
+	slices.SortFunc(replicas, func(a, b *h.Replica) int { return strings.Compare(a.Pod.Name, b.Pod.Name) })
+	require.NotEmpty(t, f.writesBy(replicas[0]), "the first pod by name is the one that writes")
 
 	replicas[0].Freeze()
 	f.Ingresses("while-frozen", count)

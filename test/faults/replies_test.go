@@ -114,8 +114,8 @@ func TestWatchesAndPageTokensExpire(t *testing.T) {
 	gone := fp.Status(http.StatusGone)
 	firstPage := fp.Match(func(r fp.Request) bool { return r.Query.Has("limit") && !r.Query.Has("continue") })
 	laterPage := fp.Match(func(r fp.Request) bool { return r.Query.Has("continue") })
-	// While it cannot watch, the plugin may write to an Ingress that has since changed or gone.
-	stale := []string{"refuses the status (409", "refuses the status (404"}
+	// While its watch hangs, the plugin may write to an Ingress that has since changed or gone.
+	stale := []string{"no longer has (409", "no longer has (404"}
 	newScene(t, h.Chart{}, 1).survive(
 		fault{name: "410 as an event", begin: expire(fp.ErrorEvent(http.StatusGone)), maySay: stale},
 		fault{name: "410 as the status code", begin: expire(gone), maySay: stale},

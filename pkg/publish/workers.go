@@ -1,0 +1,123 @@
+package publish
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/engine"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+)
+
+// worker does one job at a time.
+type worker struct {
+	p *Publisher
+	// job is the one that the engine has yet to be told the end of.
+	job *engine.Job
+}
+
+func (p *Publisher) startWorkers() {
+	context.AfterFunc(p.group.Context, p.wakeWorkers)
+	for i := 0; i < p.settings.Workers; i++ {
+		p.startWorker()
+	}
+}
+
+func (p *Publisher) startWorker() {
+	w := &worker{p: p}
+	p.group.Repeat(w.step)
+}
+
+func (p *Publisher) wakeWorkers() {
+	p.lock.Mutex.Lock()
+	defer p.lock.Mutex.Unlock()
+	p.work.Broadcast()
+}
+
+// step waits for a job and does it.
+func (w *worker) step() bool {
+	if !w.await() {
+		return false
+	}
+	defer w.abandon()
+	job := w.job
+	if len(job.Addresses) == 0 {
+		w.withdraw()
+	} else {
+		job.Sent = true
+		job.Failure = w.p.client.WriteStatus(job.Ingress, job.Addresses)
+	}
+	if w.p.group.Context.Err() == nil {
+		w.finish()
+	}
+	return true
+}
+
+// await takes the next job. It reports false when the plugin stops.
+func (w *worker) await() bool {
+	p := w.p
+	p.lock.Mutex.Lock()
+	defer p.lock.Leave()
+	for p.group.Context.Err() == nil {
+		if p.engine.Work.Waiting() {
+			w.job = p.engine.Take(p.elapsed())
+			if w.job != nil {
+				return true
+			}
+			p.startDue()
+		}
+		p.work.Wait()
+	}
+	return false
+}
+
+func (w *worker) withdraw() {
+	job := w.job
+	fresh, failure := w.p.client.GetIngress(job.Ingress.Namespace, job.Ingress.Name)
+	if failure == nil && w.mayWithdraw(fresh) {
+		job.Sent = true
+		job.Failure = w.p.client.WriteStatus(fresh, nil)
+	} else if failure != nil && failure.Code != http.StatusNotFound {
+		job.Failure = failure
+	}
+}
+
+func (w *worker) mayWithdraw(fresh *kube.Ingress) bool {
+	w.p.lock.Enter()
+	defer w.p.lock.Leave()
+	return w.p.engine.MayWithdraw(w.job, fresh)
+}
+
+func (w *worker) finish() {
+	p, job := w.p, w.job
+	now := p.lock.Enter()
+	defer p.lock.Leave()
+	var none *engine.Job
+	w.job = none
+	if job.Sent {
+		p.counts.count(resultOf(job.Failure), now-job.Due)
+	}
+	p.engine.Finish(job, now)
+}
+
+// abandon frees the Ingress of a job that a panic has kept from finishing.
+func (w *worker) abandon() {
+	if w.job != nil {
+		w.p.lock.Mutex.Lock()
+		defer w.p.lock.Mutex.Unlock()
+		w.p.engine.Abandon(w.job)
+	}
+}
+
+func resultOf(failure *kube.Failure) Result {
+	switch {
+	case failure == nil:
+		return Written
+	case failure.Code == http.StatusConflict:
+		return Conflict
+	case failure.Code == http.StatusNotFound:
+		return NotFound
+	case failure.Refused():
+		return Refused
+	}
+	return Errored
+}
