@@ -2,7 +2,81 @@
 # Options go into your own values, under experimental.localPlugins.statuspublisher.options.
 deployment:
  podAnnotations:
-  traefik-status-publisher/source-sha256: "4436ed2c59b8996a649a3947da55db0f1ceffe107cf19fc937f1e23f7314fb6b"
+  traefik-status-publisher/source-sha256: "7283f712c43e0c7d336ba13f0c93c032b3e09b23fb20d5b397fcc894ac3994ba"
+  traefik-status-publisher/mode: |-
+   {{- /* The chart renders this before Traefik's arguments, so it can add to them. See docs/install.md. */}}
+   {{- $flag := "--providers.plugin.statuspublisher" }}
+   {{- $inline := (.Values.experimental.localPlugins).statuspublisher }}
+   {{- $catalog := (.Values.experimental.plugins).statuspublisher }}
+   {{- $plugin := or $inline $catalog }}
+   {{- $dry := false }}
+   {{- if and $inline $catalog }}
+     {{- fail "traefik-status-publisher: statuspublisher is under both experimental.localPlugins and experimental.plugins; keep one, with its options" }}
+   {{- end }}
+   {{- if $plugin }}
+     {{- range compact (list (and $inline "37.4") $plugin.needsChart) }}
+       {{- if semverCompare (print "<" . "-0") $.Chart.Version }}
+         {{- fail (print "traefik-status-publisher: these values need Traefik's chart " . " or later, and this is " $.Chart.Version "; give helm a newer --version") }}
+       {{- end }}
+     {{- end }}
+
+     {{- /* The plugin's flags that the user gives, by their names in lower case. */}}
+     {{- $theirs := toStrings (default list .Values.additionalArguments) }}
+     {{- $given := dict }}
+     {{- range $i, $argument := $theirs }}
+       {{- $parts := splitn "=" 2 $argument }}
+       {{- $name := regexReplaceAll "^-+" (lower $parts._0) "--" }}
+       {{- if hasPrefix (print $flag ".") (print $name ".") }}
+         {{- $next := index (append $theirs "-") (add1 $i) }}
+         {{- if and (eq (len $parts) 1) (hasPrefix "-" $next) }}
+           {{- fail (print "traefik-status-publisher: " $argument " in additionalArguments has no value; add one, as in " $argument "=true") }}
+         {{- end }}
+         {{- $_ := set $given $name (ternary $next $parts._1 (eq (len $parts) 1)) }}
+       {{- end }}
+     {{- end }}
+
+     {{- /* The options, flattened, become flags where the user gives none. */}}
+     {{- $options := dict $flag (default dict $plugin.options) }}
+     {{- if not (kindIs "map" (get $options $flag)) }}
+       {{- fail "traefik-status-publisher: options must be a map, as in options: {dryRun: true}" }}
+     {{- end }}
+     {{- range until 8 }}
+       {{- range $name, $value := $options }}
+         {{- if kindIs "map" $value }}
+           {{- $_ := unset $options $name }}
+           {{- range $key, $inner := $value }}{{ $_ := set $options (print $name "." $key) $inner }}{{ end }}
+         {{- end }}
+       {{- end }}
+     {{- end }}
+     {{- $ours := list }}
+     {{- range $name, $value := set $options $flag true }}
+       {{- $text := join "," $value }}
+       {{- if and (eq $text "false") (regexMatch "(?i)[.](listen|routeCheck)$" $name) }}
+         {{- $text = "off" }}{{/* YAML reads off as false. */}}
+       {{- end }}
+       {{- if and $text (not (hasKey $given (lower $name))) }}
+         {{- $ours = append $ours (print $name "=" $text) }}
+         {{- $_ := set $given (lower $name) $text }}
+       {{- end }}
+     {{- end }}
+     {{- $_ := set .Values "additionalArguments" (concat $ours $theirs) }}
+
+     {{- /* The plugin writes only if dryRun is absent or false, so anything else is a dry run. */}}
+     {{- $dry = not (regexMatch "^(0|f|false)$" (dig (print $flag ".dryrun") "0" $given | trim | lower)) }}
+     {{- $off := not $dry }}
+     {{- if $dry }}
+       {{- /* Where these values turned Traefik's publisher off before, it stays off. */}}
+       {{- $running := lookup "apps/v1" .Values.deployment.kind (include "traefik.namespace" .) (include "traefik.fullname" .) }}
+       {{- $arguments := dig "spec" "template" "spec" "containers" list $running | toJson | lower }}
+       {{- $off = and (contains $flag $arguments) (not (contains ".ingressendpoint.publishedservice=" $arguments)) }}
+     {{- end }}
+     {{- if $off }}
+       {{- $providers := deepCopy .Values.providers }}
+       {{- $_ := set $providers.kubernetesIngress.publishedService "enabled" false }}
+       {{- $_ := set .Values "providers" $providers }}
+     {{- end }}
+   {{- end }}
+   {{ if not $plugin }}absent{{ else if $dry }}dry-run{{ else }}live{{ end }}
 experimental:
  localPlugins:
   statuspublisher:
@@ -329,7 +403,7 @@ experimental:
      func isWeb(port ServicePort)bool{return port.Port==80||port.Port==443}
      type Line struct{Length int;order[]string;in map[string]bool}
      type Work_1 struct{urgent*Line;bulk*Line}
-     const(conflictLimit=2;namespaceLimit=50)
+     const(conflictLimit=3;namespaceLimit=50)
      type Retry_1 struct{At time.Duration;Held bool;Cause string;Reason string;Own bool;failures int;conflicts int}
      type outage struct{members int;first*Line;rest*Line;next time.Duration}
      type Retries struct{Next time.Duration;backoff func(failures int)time.Duration;byKey map[string]*Retry_1;outages map[string]*outage;released[]string}
@@ -343,7 +417,7 @@ experimental:
      func(w*Work_1)Next()string{if w.urgent.Length>0{return w.urgent.Next()};return w.bulk.Next()}
      func(w*Work_1)Waiting()bool{return w.urgent.Length+w.bulk.Length>0}
      func NewRetries(backoff func(failures int)time.Duration)*Retries{return&Retries{backoff:backoff,byKey:map[string]*Retry_1{},outages:map[string]*outage{}}}
-     func(r*Retries)Fail(key,namespace string,failure*Failure_1,now time.Duration)*Retry_1{retry:=r.byKey[key];if retry==nil{retry=&Retry_1{};r.byKey[key]=retry};retry.failures++;retry.At=now+Later(r.backoff(retry.failures),failure.RetryAfter);retry.conflicts++;if!failure.Outdated(){retry.conflicts=0}else if retry.conflicts<=conflictLimit{r.leave(key,retry,false,now);return retry};cause:=failure.Cause();if own:=cause+" "+namespace;(failure.Denied()||failure.Refused())&&(len(r.outages)<namespaceLimit||r.outages[own]!=nil){cause=own};if cause!=retry.Cause{r.leave(key,retry,false,now);if r.outages[cause]==nil{r.outages[cause]=&outage{first:&Line{},rest:&Line{}}};r.outages[cause].members++};retry.Cause=cause;retry.Reason=failure.Explain();retry.Own=failure.Refused()||failure.Outdated();retry.Held=true;o:=r.outages[cause];if retry.failures==1{o.first.Add(key)}else{o.rest.Add(key)};r.Next=Sooner(r.Next,Later(o.next,now));return retry}
+     func(r*Retries)Fail(key,namespace string,failure*Failure_1,watchDown bool,now time.Duration)*Retry_1{retry:=r.byKey[key];if retry==nil{retry=&Retry_1{};r.byKey[key]=retry};retry.failures++;retry.At=now+Later(r.backoff(retry.failures),failure.RetryAfter);retry.conflicts++;if!failure.Outdated(){retry.conflicts=0}else if retry.conflicts<=conflictLimit||watchDown{r.leave(key,retry,false,now);return retry};cause:=failure.Cause();if own:=cause+" "+namespace;(failure.Denied()||failure.Refused())&&(len(r.outages)<namespaceLimit||r.outages[own]!=nil){cause=own};if cause!=retry.Cause{r.leave(key,retry,false,now);if r.outages[cause]==nil{r.outages[cause]=&outage{first:&Line{},rest:&Line{}}};r.outages[cause].members++};retry.Cause=cause;retry.Reason=failure.Explain();retry.Own=failure.Refused()||failure.Outdated();retry.Held=true;o:=r.outages[cause];if retry.failures==1{o.first.Add(key)}else{o.rest.Add(key)};r.Next=Sooner(r.Next,Later(o.next,now));return retry}
      func(r*Retries)Edited(key string){retry:=r.byKey[key];r.unhold(key,retry);if retry.conflicts>0{retry.At=0;retry.conflicts=0}}
      func(r*Retries)End(key string,through bool,now time.Duration){r.leave(key,r.byKey[key],through,now);delete(r.byKey,key)}
      func(r*Retries)leave(key string,retry*Retry_1,through bool,now time.Duration){o:=r.outages[retry.Cause];if o==nil{return};r.unhold(key,retry);for through&&r.releaseOne(o){r.Next=now};o.members--;if o.members==0{delete(r.outages,retry.Cause)};retry.Cause="";retry.Reason=""}
@@ -368,6 +442,7 @@ experimental:
      func(k*Known_1)ReadPod(namespace string,endpoint Endpoint_1,now time.Duration){if k.View.PodAccess==Denied||endpoint.Pod==""||endpoint.UID==""{var unreadable*Pod_1;k.View.Pods[endpoint.UID]=unreadable;k.changed(now)}else if!k.asked[endpoint.UID]{k.asked[endpoint.UID]=true;k.Wanted=append(k.Wanted,&Read{Namespace:namespace,Pod:endpoint.Pod,UID:endpoint.UID})}}
      func(k*Known_1)SetPod(read*Read,pod*Pod_1,failure*Failure_1,now time.Duration)bool{owner,own:="pod/"+read.UID,read.UID=="";k.changed(now);switch{case failure!=nil&&!failure.Denied():if own&&k.View.PodAccess==Loading_1{k.View.PodAccess=Failing};k.problems.Raise(owner,failure.Cause(),Error_1,failure.Explain());return false;case!own:delete(k.asked,read.UID);k.View.Pods[read.UID]=pod;case failure!=nil:k.View.PodAccess=Denied;cause:=failure.Explain();if failure.Code==http.StatusNotFound{cause="pod "+read.Namespace+"/"+read.Pod+" does not exist; set POD_NAME and POD_NAMESPACE to those of Traefik's pod"};k.problems.Raise(owner,"pod",Warn,cause+"; until then, hostPort and hostNetwork cannot be seen, so set source=nodes if Traefik uses them");return false;default:k.View.Pod=pod;k.View.PodAccess=Ready;k.View.ForgetPods(true)};k.problems.Clear(owner);return true}
      func(k*Known_1)SetHealth(w*Watch_1,failure*Failure_1,now time.Duration){w.Up=failure==nil;level,advice:=Error_1,"";if!w.Served{store:=k.View.In(w.Source.Resource,w.Source.Namespace);access,stale:=store.Access,store.Stale;store.Stale=access==Ready&&failure!=nil;if access!=Ready&&failure!=nil{store.Access=Failing;if failure.Denied(){store.Access=Denied}};if store.Access!=access||store.Stale!=stale{k.storeChanged(w.Source.Resource,now)};if w.Optional&&store.Access==Denied{level=Warn;advice=withoutIt[w.Source.Resource]}};if failure==nil{k.problems.Clear(w.name);return};w.Failures++;k.problems.Raise(w.name,failure.Cause(),level,failure.Explain()+advice)}
+     func(k*Known_1)IngressesDown(namespace string)bool{for _,w:=range k.Watches{if w.Served&&!w.Up&&(w.Source.Namespace==""||w.Source.Namespace==namespace){return true}};return false}
      func(k*Known_1)Replace(w*Watch_1,store*Store,now time.Duration){store.Access=Ready;k.View.Set(w.Source.Namespace,store);k.storeChanged(w.Source.Resource,now)}
      func(k*Known_1)Update(w*Watch_1,object*Object,deleted bool,now time.Duration){source,name:=w.Source,object.Name;store:=k.View.In(source.Resource,source.Namespace);concerned,node:=k.concerns(source,name),store.Nodes[name];store.Put(object,deleted);switch{case source.Resource==Nodes_1:if!reflect.DeepEqual(node,store.Nodes[name]){k.PlansAt=Sooner(k.PlansAt,now+batch)};case!concerned&&!k.concerns(source,name):case source.Resource==EndpointSlices:k.changed(now+batch);default:k.storeChanged(source.Resource,now)}}
      func(k*Known_1)concerns(source Source_1,name string)bool{switch source.Resource{case Services_1:service:=k.View.In(Services_1,source.Namespace).Services[name];return k.named[source.Namespace+"/"+name]||(service!=nil&&LeadsHere(k.View,service));case EndpointSlices:slice:=k.View.In(EndpointSlices,source.Namespace).Slices[name];return slice!=nil&&(Lists(slice,k.View.Self.Pod)||k.concerns(Source_1{Resource:Services_1,Namespace:source.Namespace},slice.Service))};return true}
@@ -555,7 +630,7 @@ experimental:
      func(e*Engine)MayWithdraw(job*Job,fresh*Ingress_1)bool{verdict:=e.rules.Judge(fresh,e.rules.Selects(fresh),e.Known.View.In(IngressClasses,""));return fresh.UID==job.Ingress.UID&&fresh.Status==job.withdrawn&&!fresh.Ignored&&!verdict.Served&&!verdict.Unknown}
      func(e*Engine)Finish(job*Job,now time.Duration){found:=job.entry;found.busy=false;found.facts.Sending="";if e.entries[found.key]!=found{return};e.peers.Answered(now-job.Began,now);Finished(found.memory,job.Ingress.Version,job.status,job.Failure==nil,now);if job.Failure!=nil{e.fail(job,now)}else if found.facts.Retry!=nil{e.endRetry(found,true,now)};if job.withdrawn!=""&&job.Sent&&job.Failure==nil{e.journal.Add(Info,"withdrew "+HostList(job.withdrawn)+", since Traefik has not served it for five minutes",found.key,now)};e.catchUp(now);if e.entries[found.key]==found{e.review(found,now)}}
      func(e*Engine)Abandon(job*Job){job.entry.busy=false}
-     func(e*Engine)fail(job*Job,now time.Duration){found,failure:=job.entry,job.Failure;if found.outcome.Due==0{return};retry:=e.retries.Fail(found.key,job.Ingress.Namespace,failure,now);found.facts.Retry=retry;if failure.Outdated()&&found.facts.Ingress.Version!=job.Ingress.Version{e.retries.Edited(found.key)};if failure.Unavailable(){e.install.PausedUntil=Later(e.install.PausedUntil,now+failure.RetryAfter)};found.urgent=found.urgent&&retry.Cause=="";if retry.Cause==""||retry.Own{e.config.Problems.Clear("write "+found.key)}else{e.config.Problems.Raise("write "+found.key,retry.Cause,Error_1,retry.Reason)}}
+     func(e*Engine)fail(job*Job,now time.Duration){found,failure:=job.entry,job.Failure;if found.outcome.Due==0{return};retry:=e.retries.Fail(found.key,job.Ingress.Namespace,failure,e.Known.IngressesDown(job.Ingress.Namespace),now);found.facts.Retry=retry;if failure.Outdated()&&found.facts.Ingress.Version!=job.Ingress.Version{e.retries.Edited(found.key)};if failure.Unavailable(){e.install.PausedUntil=Later(e.install.PausedUntil,now+failure.RetryAfter)};found.urgent=found.urgent&&retry.Cause=="";if retry.Cause==""||retry.Own{e.config.Problems.Clear("write "+found.key)}else{e.config.Problems.Raise("write "+found.key,retry.Cause,Error_1,retry.Reason)}}
      const(longestNap=500*time.Millisecond;breather=15*time.Millisecond)
      type Target_2 struct{Services[]string;Addresses[]Address;Source Rule_1}
      type Settings struct{Version string;Rules*Rules_1;Target Target_2;EntryPoints map[string]*Target_2;Family Family_1;Workers int}
