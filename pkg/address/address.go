@@ -9,7 +9,7 @@ import (
 // Rule is a way to get addresses.
 type Rule string
 
-// The rules. Auto and the five after it are the values of the source option.
+// The rules. Auto and the six after it are the values of the source option.
 const (
 	Auto            Rule = "auto"
 	LoadBalancer    Rule = "loadBalancer"
@@ -17,6 +17,7 @@ const (
 	Nodes           Rule = "nodes"
 	NodeInternalIPs Rule = "nodeInternalIPs"
 	ClusterIP       Rule = "clusterIP"
+	Ingress         Rule = "ingress"
 	ExternalName    Rule = "externalName"
 	PodIPs          Rule = "podIPs"
 	Fixed           Rule = "addresses"
@@ -40,26 +41,35 @@ type Result struct {
 	Rule      Rule
 	// Reason names the origin of the addresses, or says why there are none.
 	Reason string
-	// Loading means that something needed has not been read yet. Nodes and
-	// other pods are read only on demand, so the next two ask for them.
-	Loading   bool
-	NeedNodes bool
-	NeedPods  []kube.Endpoint
+	// Loading means that something needed has not been read yet. The Ingresses in
+	// front, nodes and other pods are read only on demand, so the rest ask for them.
+	Loading       bool
+	NeedIngresses bool
+	NeedNodes     bool
+	NeedPods      []kube.Endpoint
 }
 
-// Resolve applies the first rule that yields any address.
+// Resolve is All, with Limit addresses at most.
 func Resolve(q *Query) *Result {
+	result := All(q)
+	result.Addresses = Cap(result.Addresses, "")
+	return result
+}
+
+// All applies the first rule that yields any address. An Ingress in front is
+// not among its rules, since that depends on which Ingresses Traefik serves.
+func All(q *Query) *Result {
 	service := q.Service
 	name := "Service " + service.Namespace + "/" + service.Name
 	auto := q.Source == Auto
 
 	if auto || q.Source == LoadBalancer {
-		if found := Canonical(service.LoadBalancer, q.Family); len(found) > 0 {
+		if found := Clean(service.LoadBalancer, q.Family); len(found) > 0 {
 			return &Result{Addresses: found, Rule: LoadBalancer, Reason: "the load balancer of " + name}
 		}
 	}
 	if auto || q.Source == ExternalIPs {
-		if found := From(service.ExternalIPs, q.Family); len(found) > 0 {
+		if found := Clean(withPorts(service.ExternalIPs, service.AllPorts), q.Family); len(found) > 0 {
 			return &Result{Addresses: found, Rule: ExternalIPs, Reason: "the externalIPs of " + name}
 		}
 	}
@@ -85,7 +95,11 @@ func Resolve(q *Query) *Result {
 }
 
 func (q *Query) result(rule Rule, texts []string, origin string) *Result {
-	result := &Result{Addresses: From(texts, q.Family), Rule: rule, Reason: origin}
+	var ports []kube.Port
+	if (rule == Nodes || rule == NodeInternalIPs) && q.Service != nil && q.Service.Type == "NodePort" {
+		ports = q.Service.NodePorts
+	}
+	result := &Result{Addresses: Clean(withPorts(texts, ports), q.Family), Rule: rule, Reason: origin}
 	if len(result.Addresses) == 0 {
 		result.Reason = "there is no address in " + origin + "; set another source, or set addresses"
 		if q.Family != "" {

@@ -1,7 +1,6 @@
 package address
 
 import (
-	"encoding/hex"
 	"net/netip"
 	"regexp"
 	"sort"
@@ -43,46 +42,81 @@ func Parse(text string) kube.Address {
 
 // From returns the canonical addresses of a family among IPs and hostnames.
 func From(texts []string, family Family) []kube.Address {
-	var addresses []kube.Address
-	for _, text := range texts {
-		addresses = append(addresses, Parse(text))
-	}
-	return Canonical(addresses, family)
+	return Canonical(withPorts(texts, nil), family)
 }
 
-// Canonical drops what is invalid, repeated or of the other family, and sorts
-// the rest: IPv4, IPv6, then hostnames. It keeps the first Limit.
+func withPorts(texts []string, ports []kube.Port) []kube.Address {
+	var addresses []kube.Address
+	for _, text := range texts {
+		addresses = append(addresses, kube.Address{Hostname: text, Ports: ports})
+	}
+	return addresses
+}
+
+// Canonical is Clean, and then Cap with nothing to keep.
 func Canonical(addresses []kube.Address, family Family) []kube.Address {
-	byKey := map[string]kube.Address{}
-	var keys []string
+	return Cap(Clean(addresses, family), "")
+}
+
+// Clean drops what is invalid, repeated or of the other family. The rest keeps
+// its order, since some readers take only the first address.
+func Clean(addresses []kube.Address, family Family) []kube.Address {
+	seen := map[string]bool{" ": true}
+	var cleaned []kube.Address
 	for _, given := range addresses {
-		named := Parse(given.Hostname)
-		clean := kube.Address{IP: Parse(given.IP).IP, Hostname: named.Hostname, Ports: given.Ports}
-		if clean.IP == "" {
-			clean.IP = named.IP
+		clean := Parse(given.Hostname)
+		clean.Ports = given.Ports
+		if given.IP != "" {
+			clean.IP = Parse(given.IP).IP
 		}
-		key := "name"
-		if ip, err := netip.ParseAddr(clean.IP); err == nil {
-			own := IPv6
-			if ip.Is4() {
-				own = IPv4
-			}
-			if family == "" || family == own {
-				key = string(own) + hex.EncodeToString(ip.AsSlice())
-			} else {
-				clean.IP = ""
-			}
+		if family != "" && family != familyOf(clean.IP) {
+			clean.IP = ""
 		}
-		key += clean.Hostname
-		if _, seen := byKey[key]; !seen && clean.IP+clean.Hostname != "" {
-			byKey[key] = clean
-			keys = append(keys, key)
+		if key := clean.IP + " " + clean.Hostname; !seen[key] {
+			seen[key] = true
+			cleaned = append(cleaned, clean)
 		}
 	}
-	sort.Strings(keys)
-	var sorted []kube.Address
-	for i := 0; i < len(keys) && i < Limit; i++ {
-		sorted = append(sorted, byKey[keys[i]])
+	return cleaned
+}
+
+func familyOf(ip string) Family {
+	if strings.Contains(ip, ":") {
+		return IPv6
 	}
-	return sorted
+	return IPv4
+}
+
+// Cap leaves Limit addresses at most, in their order, and half of each family
+// where both have that many. It prefers those in a status, given as its
+// Fingerprint, so that other nodes can come and go without causing a write.
+func Cap(addresses []kube.Address, keep string) []kube.Address {
+	if len(addresses) <= Limit {
+		return addresses
+	}
+	kept := map[string]bool{}
+	for _, host := range kube.Hosts(keep) {
+		kept[host] = true
+	}
+	// The families take turns, each with its kept addresses first.
+	places := make([]int, len(addresses))
+	counts := map[Family]int{IPv6: 1}
+	for _, wanted := range []bool{true, false} {
+		for i, each := range addresses {
+			if (kept[each.IP] || kept[each.Hostname]) == wanted {
+				family := familyOf(each.IP)
+				places[i] = counts[family]
+				counts[family] = places[i] + 2
+			}
+		}
+	}
+	sorted := append([]int{}, places...)
+	sort.Ints(sorted)
+	var capped []kube.Address
+	for i, each := range addresses {
+		if places[i] < sorted[Limit] {
+			capped = append(capped, each)
+		}
+	}
+	return capped
 }

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -9,7 +10,11 @@ import (
 // IgnoreAnnotation makes the plugin leave an Ingress alone when it is "true".
 const IgnoreAnnotation = "traefik-status-publisher/ignore"
 
+// ServiceAnnotation picks one of Traefik's Services for an Ingress.
+const ServiceAnnotation = "traefik-status-publisher/service"
+
 const (
+	ownAnnotation   = "traefik-status-publisher"
 	classAnnotation = "kubernetes.io/ingress.class"
 	// Traefik matches its annotations in any letter case after the slash.
 	traefikAnnotation = "traefik.ingress.kubernetes.io/"
@@ -42,6 +47,10 @@ type Routing struct {
 	ClassName          string
 	ClassAnnotation    string
 	HasClassAnnotation bool
+	// Service is the value of ServiceAnnotation. Mistake says what is wrong with
+	// one of the plugin's annotations, and how to mend it.
+	Service string
+	Mistake string
 	// The rest are Traefik's router annotations.
 	EntryPoints string
 	// Broken names one that makes Traefik drop the Ingress.
@@ -134,8 +143,11 @@ func (i *Ingress) readAnnotation(key, value string) {
 	case key == classAnnotation:
 		i.Routing.ClassAnnotation = value
 		i.Routing.HasClassAnnotation = true
-	case key == IgnoreAnnotation:
-		i.Ignored = strings.EqualFold(strings.TrimSpace(value), "true")
+	case strings.HasPrefix(key, ownAnnotation):
+		// Of several mistakes the same one must be named each time.
+		if mistake := i.readOwnAnnotation(key, strings.TrimSpace(value)); mistake > i.Routing.Mistake {
+			i.Routing.Mistake = mistake
+		}
 	case strings.HasPrefix(key, traefikAnnotation):
 		name := key[len(traefikAnnotation):]
 		option, isRouter := strings.CutPrefix(strings.ToLower(name), "router.")
@@ -143,6 +155,33 @@ func (i *Ingress) readAnnotation(key, value string) {
 			i.Routing.Broken = name
 		}
 	}
+}
+
+// readOwnAnnotation returns what is wrong with one of the plugin's annotations, if anything.
+func (i *Ingress) readOwnAnnotation(key, value string) string {
+	switch key {
+	case IgnoreAnnotation:
+		i.Ignored = strings.EqualFold(value, "true")
+		if !i.Ignored && value != "" && !strings.EqualFold(value, "false") {
+			return fmt.Sprintf(`its annotation %s is %.63q; write "true" or "false"`, key, value)
+		}
+	case ServiceAnnotation:
+		i.Routing.Service = fmt.Sprintf("%.127s", value)
+		if value == "" {
+			return "its annotation " + key + " is empty; name one of Traefik's Services there, or remove it"
+		}
+	default:
+		return "the plugin has no annotation " + key + "; use " + ServiceAnnotation + " or " + IgnoreAnnotation + ", or remove it"
+	}
+	return ""
+}
+
+// Class is its class, by name or by annotation.
+func (i *Ingress) Class() string {
+	if i.Routing.ClassName != "" {
+		return i.Routing.ClassName
+	}
+	return i.Routing.ClassAnnotation
 }
 
 // readRouterOption reports whether Traefik may accept the option. Any unknown

@@ -10,7 +10,8 @@ type Pod struct {
 	Terminating bool
 	HostNetwork bool
 	HostIPs     []string
-	Containers  []Container
+	// Containers includes the native sidecars.
+	Containers []Container
 }
 
 // Container is one container of a Pod.
@@ -19,6 +20,8 @@ type Container struct {
 	Command []string
 	Args    []string
 	Ports   []ContainerPort
+	// RestartPolicy is "Always" for a native sidecar.
+	RestartPolicy string
 }
 
 // ContainerPort is a port that a Container declares.
@@ -32,8 +35,8 @@ type ContainerPort struct {
 type wirePod struct {
 	Metadata wireMetadata
 	Spec     struct {
-		HostNetwork bool
-		Containers  []Container
+		HostNetwork                bool
+		Containers, InitContainers []Container
 	}
 	Status struct {
 		HostIP  string
@@ -56,6 +59,11 @@ func (c *Client) GetPod(namespace, name string) (*Pod, *Failure) {
 	pod := &Pod{
 		Labels: wire.Metadata.Labels, Created: wire.Metadata.CreationTimestamp, Terminating: wire.Metadata.DeletionTimestamp != "",
 		HostNetwork: wire.Spec.HostNetwork, Containers: wire.Spec.Containers, HostIPs: []string{wire.Status.HostIP},
+	}
+	for _, container := range wire.Spec.InitContainers {
+		if container.RestartPolicy == "Always" {
+			pod.Containers = append(pod.Containers, container)
+		}
 	}
 	for _, host := range wire.Status.HostIPs {
 		pod.HostIPs = append(pod.HostIPs, host.IP)

@@ -3,6 +3,7 @@ package kube
 import (
 	"encoding/json"
 	"strconv"
+	"strings"
 )
 
 // Store holds the objects of one resource by name, in the map for its kind.
@@ -15,6 +16,8 @@ type Store struct {
 	Nodes    map[string]*Node
 	// Controllers holds the controller of each IngressClass.
 	Controllers map[string]string
+	// Ingresses holds those whose status is not the plugin's: any may stand in front of Traefik.
+	Ingresses map[string]*Ingress
 
 	resource Resource
 }
@@ -31,6 +34,9 @@ type Service struct {
 	ExternalIPs  []string
 	ExternalName string
 	LoadBalancer []Address
+	// AllPorts and NodePorts are those of any protocol, as a status lists them.
+	AllPorts  []Port
+	NodePorts []Port
 	// Changed is when it was last written, as an RFC 3339 time in UTC.
 	Changed string
 }
@@ -65,6 +71,8 @@ type Endpoint struct {
 type Node struct {
 	ExternalIPs []string
 	InternalIPs []string
+	// Excluded means that it is labelled to be left out of load balancers.
+	Excluded bool
 }
 
 // wireObject has the fields of every kind that a Store holds.
@@ -86,7 +94,7 @@ type wireObject struct {
 
 type wirePort struct {
 	Name, Protocol string
-	Port           int
+	Port, NodePort int
 	TargetPort     json.RawMessage
 }
 
@@ -101,7 +109,7 @@ type wireEndpoint struct {
 
 // NewStore returns an empty Store.
 func NewStore(resource Resource) *Store {
-	return &Store{resource: resource, Services: map[string]*Service{}, Slices: map[string]*Slice{}, Nodes: map[string]*Node{}, Controllers: map[string]string{}}
+	return &Store{resource: resource, Services: map[string]*Service{}, Slices: map[string]*Slice{}, Nodes: map[string]*Node{}, Controllers: map[string]string{}, Ingresses: map[string]*Ingress{}}
 }
 
 // Object is one version of an object that a Store can hold.
@@ -110,6 +118,7 @@ type Object struct {
 	Version string
 
 	wire *wireObject
+	raw  json.RawMessage
 }
 
 // DecodeObject reads an object as the API server sends it.
@@ -118,7 +127,7 @@ func DecodeObject(object json.RawMessage) (*Object, error) {
 	if json.Unmarshal(object, wire) != nil || wire.Metadata.Name == "" {
 		return nil, errNotAPI
 	}
-	return &Object{Name: wire.Metadata.Name, Version: wire.Metadata.ResourceVersion, wire: wire}, nil
+	return &Object{Name: wire.Metadata.Name, Version: wire.Metadata.ResourceVersion, wire: wire, raw: object}, nil
 }
 
 // Put puts an object into the Store, or takes it out.
@@ -130,6 +139,7 @@ func (s *Store) Put(object *Object, deleted bool) {
 		delete(s.Slices, name)
 		delete(s.Nodes, name)
 		delete(s.Controllers, name)
+		delete(s.Ingresses, name)
 	case s.resource == Services:
 		s.Services[name] = newService(wire)
 	case s.resource == EndpointSlices:
@@ -138,6 +148,11 @@ func (s *Store) Put(object *Object, deleted bool) {
 		s.Nodes[name] = newNode(wire)
 	case s.resource == IngressClasses:
 		s.Controllers[name] = wire.Spec.Controller
+	case s.resource == Ingresses:
+		delete(s.Ingresses, name)
+		if ingress, err := DecodeIngress(object.raw); err == nil && !strings.HasPrefix(ingress.Writer, ManagerPrefix) {
+			s.Ingresses[name] = ingress
+		}
 	}
 }
 
@@ -154,6 +169,8 @@ func newService(wire *wireObject) *Service {
 		}
 	}
 	for _, port := range spec.Ports {
+		service.AllPorts = append(service.AllPorts, Port{Port: port.Port, Protocol: port.Protocol})
+		service.NodePorts = append(service.NodePorts, Port{Port: port.NodePort, Protocol: port.Protocol})
 		if port.Protocol == "TCP" {
 			number, _ := strconv.Atoi(string(port.TargetPort))
 			name, _ := strconv.Unquote(string(port.TargetPort))
@@ -189,7 +206,8 @@ func serving(conditions map[string]bool) bool {
 }
 
 func newNode(wire *wireObject) *Node {
-	node := &Node{}
+	_, excluded := wire.Metadata.Labels["node.kubernetes.io/exclude-from-external-load-balancers"]
+	node := &Node{Excluded: excluded}
 	for _, address := range wire.Status.Addresses {
 		switch address.Type {
 		case "ExternalIP":

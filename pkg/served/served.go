@@ -61,10 +61,7 @@ func (r *Rules) Judge(ingress *kube.Ingress, selected bool, classes *kube.Store)
 		}
 	}
 
-	class := ingress.Routing.ClassName
-	if class == "" {
-		class = ingress.Routing.ClassAnnotation
-	}
+	class := ingress.Class()
 	switch {
 	case !verdict.Served:
 	case ingress.Ignored:

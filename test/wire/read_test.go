@@ -2,6 +2,7 @@ package wire_test
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -72,6 +73,8 @@ func TestServiceIsReadAsTheOfficialTypeWritesIt(t *testing.T) {
 			want.Changed = max(want.Changed, stamp(fields.Time))
 		}
 		for _, port := range spec.Ports {
+			want.AllPorts = append(want.AllPorts, kube.Port{Port: int(port.Port), Protocol: string(port.Protocol)})
+			want.NodePorts = append(want.NodePorts, kube.Port{Port: int(port.NodePort), Protocol: string(port.Protocol)})
 			if port.Protocol == corev1.ProtocolTCP {
 				want.Ports = append(want.Ports, kube.ServicePort{Name: port.Name, Port: int(port.Port), Target: int(port.TargetPort.IntVal), TargetName: port.TargetPort.StrVal})
 			}
@@ -114,7 +117,10 @@ func TestNodeIsReadAsTheOfficialTypeWritesIt(t *testing.T) {
 		for _, address := range object.Status.Addresses {
 			byType[address.Type] = append(byType[address.Type], address.Address)
 		}
-		want := &kube.Node{ExternalIPs: byType[corev1.NodeExternalIP], InternalIPs: byType[corev1.NodeInternalIP]}
+		want := &kube.Node{ExternalIPs: byType[corev1.NodeExternalIP], InternalIPs: byType[corev1.NodeInternalIP], Excluded: seed%2 == 0}
+		if want.Excluded {
+			metav1.SetMetaDataLabel(&object.ObjectMeta, corev1.LabelNodeExcludeBalancers, "")
+		}
 		same(t, seed, want, stored(t, kube.Nodes, object).Nodes[object.Name])
 	}
 }
@@ -138,8 +144,11 @@ func TestPodIsReadAsTheOfficialTypeWritesIt(t *testing.T) {
 		for _, host := range object.Status.HostIPs {
 			want.HostIPs = append(want.HostIPs, host.IP)
 		}
-		for _, official := range object.Spec.Containers {
-			container := kube.Container{Name: official.Name, Command: official.Command, Args: official.Args}
+		sidecar := generate[corev1.Container](seed)
+		sidecar.RestartPolicy = ptr.To(corev1.ContainerRestartPolicyAlways)
+		object.Spec.InitContainers = []corev1.Container{{Name: "ends-before-traefik-starts"}, *sidecar}
+		for _, official := range slices.Concat(object.Spec.Containers, object.Spec.InitContainers[1:]) {
+			container := kube.Container{Name: official.Name, RestartPolicy: string(ptr.Deref(official.RestartPolicy, "")), Command: official.Command, Args: official.Args}
 			for _, port := range official.Ports {
 				container.Ports = append(container.Ports, kube.ContainerPort{Name: port.Name, Protocol: string(port.Protocol), ContainerPort: int(port.ContainerPort), HostPort: int(port.HostPort)})
 			}
