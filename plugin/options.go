@@ -21,9 +21,9 @@ const (
 )
 
 var (
-	optionNames = []string{"enabled", "service", "addresses", "source", "ipFamily", "entryPoints", "ingressNGINX", "ingressClass", "namespaces", "labelSelector", "dryRun", "listen", "workers"}
+	optionNames = []string{"enabled", "service", "addresses", "source", "ipFamily", "classes", "entryPoints", "ingressNGINX", "ingressClass", "namespaces", "labelSelector", "dryRun", "listen", "workers"}
 	targetNames = []string{"service", "addresses", "source"}
-	sourceNames = []string{"auto", "loadBalancer", "externalIPs", "nodes", "nodeInternalIPs", "clusterIP"}
+	sourceNames = []string{"auto", "loadBalancer", "externalIPs", "nodes", "nodeInternalIPs", "clusterIP", "ingress"}
 	familyNames = []string{"both", "IPv4", "IPv6"}
 	dnsLabel    = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
 )
@@ -37,12 +37,14 @@ type options struct {
 	namespacesStated bool
 	// errors holds a message for each wrong option, with its fix.
 	errors []string
+	// warnings holds one for each that is likely a slip, but does no harm.
+	warnings []string
 }
 
 // readOptions checks all that can be checked without Traefik's configuration.
 func readOptions(alias string, given map[string]interface{}) *options {
 	rules := &served.Rules{}
-	settings := &publish.Settings{Version: Version, Rules: rules, EntryPoints: map[string]*publish.Target{}, Workers: defaultWorkers}
+	settings := &publish.Settings{Version: Version, Rules: rules, Classes: map[string]*publish.Target{}, EntryPoints: map[string]*publish.Target{}, Workers: defaultWorkers}
 	o := &options{enabled: true, settings: settings}
 
 	for _, v := range children("", given) {
@@ -60,8 +62,10 @@ func readOptions(alias string, given map[string]interface{}) *options {
 			if family := o.keyword(v, familyNames); family != "both" {
 				settings.Family = address.Family(family)
 			}
+		case "classes":
+			o.readTargets(v, settings.Classes)
 		case "entryPoints":
-			o.readEntryPoints(v)
+			o.readTargets(v, settings.EntryPoints)
 		case "ingressNGINX":
 			rules.NGINX = o.boolean(v)
 		case "ingressClass":
@@ -84,6 +88,9 @@ func readOptions(alias string, given map[string]interface{}) *options {
 	}
 
 	o.checkFamily("addresses", settings.Target.Addresses)
+	for name, target := range settings.Classes {
+		o.checkFamily("classes."+name+".addresses", target.Addresses)
+	}
 	for name, target := range settings.EntryPoints {
 		o.checkFamily("entryPoints."+name+".addresses", target.Addresses)
 	}
@@ -107,6 +114,9 @@ func (o *options) readTarget(v *value, target *publish.Target) {
 				o.wrong(v, fmt.Sprintf("%q is neither an IP nor a hostname, so correct it, leaving out any scheme, port, brackets or prefix length", text))
 			}
 		}
+		if len(texts) == 0 {
+			o.warnings = append(o.warnings, "option "+v.path+" is empty, so it is ignored and the Service's address is published; fill it in, or remove it")
+		}
 		if len(texts) > address.Limit {
 			o.wrong(v, fmt.Sprintf("give at most %d", address.Limit))
 		}
@@ -116,16 +126,26 @@ func (o *options) readTarget(v *value, target *publish.Target) {
 	}
 }
 
-func (o *options) readEntryPoints(v *value) {
-	const fix = "set entryPoints.<name>.service, .addresses or .source"
-	for _, entryPoint := range o.fields(v, fix) {
-		target := &publish.Target{}
-		for _, field := range o.fields(entryPoint, fix) {
+// readTargets reads those of single classes or entry points.
+func (o *options) readTargets(v *value, targets map[string]*publish.Target) {
+	fix := "set " + v.path + ".<name>.service, .addresses or .source"
+	for _, named := range o.fields(v, fix) {
+		o.readNamedTarget(named, strings.ToLower(named.name), fix, targets)
+	}
+}
+
+func (o *options) readNamedTarget(v *value, name, fix string, targets map[string]*publish.Target) {
+	target := &publish.Target{}
+	for _, field := range o.fields(v, fix) {
+		if field.nested() && match(field.name, targetNames) == "" {
+			// Traefik splits a flag at each dot, also at those in a class's name.
+			o.readNamedTarget(field, name+"."+strings.ToLower(field.name), fix, targets)
+		} else {
 			o.readTarget(field, target)
 		}
-		if len(target.Services)+len(target.Addresses) > 0 || target.Source != "" {
-			o.settings.EntryPoints[strings.ToLower(entryPoint.name)] = target
-		}
+	}
+	if len(target.Services)+len(target.Addresses) > 0 || target.Source != "" {
+		targets[name] = target
 	}
 }
 

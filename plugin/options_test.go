@@ -29,7 +29,7 @@ func TestOptionsInEverySpelling(t *testing.T) {
 	got, _ := json.Marshal([]interface{}{
 		o.errors, o.enabled, s.Target.Services, string(s.Family), string(s.Target.Source), s.Rules.DryRun, s.Workers, s.Rules.Namespaces, s.Rules.LabelSelector, o.listen, s.EntryPoints["internal"].Addresses,
 	})
-	want := `[null,true,["a","other/b"],"IPv6","clusterIP",true,3,["a","b"],"x in (1,2)",":9180",[{"ip":"fd00::1"},{"hostname":"edge.example.org"}]]`
+	want := `[null,true,["a","other/b"],"IPv6","clusterIP",true,3,["a","b"],"x in (1,2)",":9180",[{"hostname":"edge.example.org"},{"ip":"fd00::1"}]]`
 	if string(got) != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

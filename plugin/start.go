@@ -69,6 +69,9 @@ func (s *starter) prepare() bool {
 		return false
 	}
 
+	for _, warning := range o.warnings {
+		s.problems.Raise(warning, warning, logs.Warn, warning)
+	}
 	if provider := rules.Traefik.NGINX; provider != nil && rules.NGINX {
 		s.connection = provider.Connection
 		s.noteBuiltin(provider.Publisher, nginxFix(provider), rules.DryRun)

@@ -21,6 +21,7 @@ const batch = time.Second
 var withoutIt = map[kube.Resource]string{
 	kube.EndpointSlices: "; until then, replicas do not take turns and node addresses are unknown",
 	kube.Nodes:          "; until then, the pods' host IPs stand in for the nodes' addresses",
+	kube.Ingresses:      "; until then, a cloud balancer that is an Ingress in front of Traefik cannot be seen",
 	kube.IngressClasses: "; until then, only class annotations count",
 }
 
@@ -36,6 +37,8 @@ type Watch struct {
 	Failures int
 
 	name string
+	// answered means that its first list has ended, well or not.
+	answered bool
 }
 
 // Read is something that the Runner is to start: a watch, or else the read of a
@@ -147,6 +150,7 @@ func (k *Known) SetPod(read *Read, pod *kube.Pod, failure *kube.Failure, now tim
 // SetHealth takes in a watch's failure, or nil when it opens.
 func (k *Known) SetHealth(w *Watch, failure *kube.Failure, now time.Duration) {
 	w.Up = failure == nil
+	k.answered(w, now)
 	level, advice := logs.Error, ""
 	if !w.Served {
 		store := k.View.In(w.Source.Resource, w.Source.Namespace)
@@ -172,6 +176,37 @@ func (k *Known) SetHealth(w *Watch, failure *kube.Failure, now time.Duration) {
 	}
 	w.Failures++
 	k.problems.Raise(w.name, failure.Cause(), level, failure.Explain()+advice)
+}
+
+// Listed takes in that the Ingresses of a namespace have been listed.
+func (k *Known) Listed(namespace string, now time.Duration) {
+	for _, w := range k.Watches {
+		if w.Served && w.Source.Namespace == namespace {
+			k.answered(w, now)
+		}
+	}
+}
+
+func (k *Known) answered(w *Watch, now time.Duration) {
+	if w.Served && !w.answered {
+		w.answered = true
+		k.PlansAt = now
+	}
+}
+
+// Listing reports whether the first list of some Ingresses is still on its way.
+func (k *Known) Listing() bool {
+	for _, w := range k.Watches {
+		if w.Served && !w.answered {
+			return true
+		}
+	}
+	return false
+}
+
+// Soon has the plans made again once changes have been gathered.
+func (k *Known) Soon(now time.Duration) {
+	k.PlansAt = queue.Sooner(k.PlansAt, now+batch)
 }
 
 // IngressesDown reports whether the Ingresses of a namespace may have changed unseen.
@@ -201,9 +236,11 @@ func (k *Known) Update(w *Watch, object *kube.Object, deleted bool, now time.Dur
 	switch {
 	case source.Resource == kube.Nodes:
 		if !reflect.DeepEqual(node, store.Nodes[name]) {
-			k.PlansAt = queue.Sooner(k.PlansAt, now+batch)
+			k.Soon(now)
 		}
 	case !concerned && !k.concerns(source, name):
+	case source.Resource == kube.Ingresses:
+		k.Soon(now)
 	case source.Resource == kube.EndpointSlices:
 		k.changed(now + batch)
 	default:
@@ -217,6 +254,8 @@ func (k *Known) concerns(source kube.Source, name string) bool {
 	case kube.Services:
 		service := k.View.In(kube.Services, source.Namespace).Services[name]
 		return k.named[source.Namespace+"/"+name] || (service != nil && discover.LeadsHere(k.View, service))
+	case kube.Ingresses:
+		return k.View.In(kube.Ingresses, source.Namespace).Ingresses[name] != nil
 	case kube.EndpointSlices:
 		slice := k.View.In(kube.EndpointSlices, source.Namespace).Slices[name]
 		return slice != nil && (discover.Lists(slice, k.View.Self.Pod) || k.concerns(kube.Source{Resource: kube.Services, Namespace: source.Namespace}, slice.Service))

@@ -67,6 +67,8 @@ type Outcome struct {
 	Level logs.Level
 	// Problem means that the page lists it among the problems.
 	Problem bool
+	// Misconfigured means that it seems meant for Traefik, and its owner must mend something.
+	Misconfigured bool
 	// Notice is a line about the whole install, to be logged once.
 	Notice string
 
@@ -97,6 +99,8 @@ func Decide(m *Memory, f *Facts, now time.Duration) *Outcome {
 // settled has the rules under which there is nothing to write.
 func settled(m *Memory, f *Facts, now time.Duration) *Outcome {
 	switch {
+	case f.Ingress.Routing.Mistake != "":
+		return misconfigured(Waiting, f.Ingress.Routing.Mistake)
 	case f.Plan.Status == "":
 		return noAddress(f.Plan)
 	case m.status == f.Plan.Status:
@@ -176,7 +180,14 @@ func noAddress(p *plan.Plan) *Outcome {
 	if p.Loading {
 		return &Outcome{State: Waiting, Reason: p.Reason}
 	}
+	if p.Misconfigured {
+		return misconfigured(Waiting, p.Reason)
+	}
 	return &Outcome{State: Waiting, Reason: p.Reason, Level: logs.Info}
+}
+
+func misconfigured(state State, reason string) *Outcome {
+	return &Outcome{State: state, Reason: reason, Level: logs.Warn, Problem: true, Misconfigured: true}
 }
 
 // published is news unless the status was right from the start. The retry of a

@@ -48,11 +48,15 @@ func fallsBack(m *Memory, f *Facts) bool {
 	return m.status != "" && f.Plan.Status != "" && !f.Plan.Public && address.Public(m.status) && !f.Plan.AskedInPlaceOf(m.status) && waits(m, f)
 }
 
-// waits reports whether the status is one that the wait protects: this install's
-// or that of Traefik's own publisher. With no writer named, it may be either.
+// waits reports whether the status is one that the wait protects.
 func waits(m *Memory, f *Facts) bool {
-	writer := f.Ingress.Writer
-	return m.status != "" && (m.status == m.ours || writer == f.Install.Self.Manager || writer == "" || byBuiltin(f))
+	return m.status != "" && (m.status == m.ours || Traefiks(f))
+}
+
+// Traefiks reports whether this install or Traefik's own publisher wrote the
+// status. With no writer named, it may be either.
+func Traefiks(f *Facts) bool {
+	return f.Ingress.Writer == f.Install.Self.Manager || f.Ingress.Writer == "" || byBuiltin(f)
 }
 
 func wait(m *Memory, f *Facts) *Outcome {

@@ -39,7 +39,7 @@ func unpublished(m *Memory, f *Facts, now time.Duration) *Outcome {
 func mayWithdraw(m *Memory, f *Facts) bool {
 	rules := f.Install.Rules
 	switch {
-	case m.withdrawAt == 0 || f.Verdict.Served || f.Ingress.Ignored || rules.DryRun:
+	case m.withdrawAt == 0 || f.Verdict.Served || f.Ingress.Ignored || f.Ingress.Routing.Mistake != "" || rules.DryRun:
 		return false
 	case len(rules.Traefik.EntryPoints) == 0:
 		// Options that stand in for Traefik's configuration may cover less than it serves.

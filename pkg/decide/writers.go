@@ -91,7 +91,7 @@ func siblingsStatus(m *Memory, f *Facts) bool {
 // may be another controller's. Every controller may take such an Ingress on.
 func strangersAddress(m *Memory, f *Facts) bool {
 	ingress := f.Ingress
-	if ingress.Routing.ClassName != "" || ingress.Routing.ClassAnnotation != "" {
+	if ingress.Class() != "" {
 		return false
 	}
 	if ingress.Writer == "" {

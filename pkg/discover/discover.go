@@ -5,7 +5,6 @@ package discover
 import (
 	"fmt"
 	"sort"
-	"strconv"
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
@@ -28,74 +27,125 @@ type Candidate struct {
 	Reason  string
 }
 
-var (
-	typeRanks = map[string]string{"LoadBalancer": "0", "NodePort": "1", "ClusterIP": "2"}
-	// preferences explains each of the first characters of a rank.
-	preferences = []string{"exposes port 80 or 443", "is of a preferred type", "is named like the container"}
-)
+// Offer is what a candidate would give a group of Ingresses.
+type Offer struct {
+	HasAddress bool
+	Public     bool
+	// Carried counts the Ingresses that have its addresses already.
+	Carried int
+}
 
-// Choose takes one of the Services that send traffic to these entry points of
-// Traefik's pod. Merging them would put internal addresses into public DNS.
+// preferences explains each part of a rank, in their order.
+var preferences = []string{
+	"exposes port 80 or 443", "is of a preferred type", "is named like the container",
+	"has the addresses that most of these Ingresses carry", "has a public address", "comes first by name",
+}
+
+// Choose is Pick with nothing known of the candidates' addresses.
 func Choose(view *kube.View, entryPoints []static.EntryPoint) *Choice {
-	self := view.Self
-	if self.Namespace == "" {
-		return &Choice{Reason: "the namespace of Traefik's pod is unknown; set POD_NAMESPACE and POD_NAME, or the option service=namespace/name, or addresses"}
+	return Pick(view, entryPoints, map[string]Offer{})
+}
+
+// Pick takes one of the Services that send traffic to these entry points of
+// Traefik's pod, given the Offer of each by name. Merging them would put internal
+// addresses into public DNS.
+func Pick(view *kube.View, entryPoints []static.EntryPoint, offers map[string]Offer) *Choice {
+	if unknown := Unknown(view); unknown != nil {
+		return unknown
 	}
-	if Loading(view) {
-		return &Choice{Loading: true, Reason: "Traefik's pod and its Services have not been read yet"}
+	var lines []string
+	for _, service := range Candidates(view, entryPoints) {
+		lines = append(lines, rankOf(view, service, entryPoints, offers[service.Name]))
 	}
-	if view.Pod == nil && view.In(kube.EndpointSlices, self.Namespace).Access == kube.Denied {
-		return &Choice{Reason: fmt.Sprintf("Traefik's Service cannot be found, because neither pod %s/%s nor the EndpointSlices can be read; set the option service to its name, or set addresses", self.Namespace, self.Pod)}
+	if len(lines) == 0 {
+		return &Choice{Reason: noService(view, entryPoints)}
+	}
+	sort.Strings(lines)
+	var ranks [][]string
+	for _, line := range lines {
+		ranks = append(ranks, strings.Fields(line))
 	}
 
-	services := view.In(kube.Services, self.Namespace).Services
-	var ranks []string
-	for _, service := range services {
-		if rank := rankOf(view, service, entryPoints); rank != "" {
-			ranks = append(ranks, rank)
+	// DNS follows the status, so a working address is never left for a worse one.
+	last, taken := len(preferences)-1, 0
+	for i, rank := range ranks {
+		offer, best := offers[rank[last]], offers[ranks[taken][last]]
+		if offer.Carried > 0 && ((offer.HasAddress && !best.HasAddress) || (offer.Public && !best.Public)) {
+			taken = i
 		}
 	}
-	if len(ranks) == 0 {
-		return &Choice{Reason: fmt.Sprintf("no Service in namespace %s sends traffic to pod %s on entry points [%s]; create one that selects the pod (headless is enough), or set the option service or addresses", self.Namespace, self.Pod, describe(entryPoints))}
-	}
-
-	sort.Strings(ranks)
-	best := ranks[0]
-	choice := &Choice{Service: services[best[len(preferences):]]}
-	for _, rank := range ranks[1:] {
-		why := "comes first by name"
-		for i := len(preferences) - 1; i >= 0; i-- {
-			if rank[i] != best[i] {
-				why = preferences[i]
-			}
+	services := view.In(kube.Services, view.Self.Namespace).Services
+	choice := &Choice{Service: services[ranks[taken][last]]}
+	for i, rank := range ranks {
+		if i < taken {
+			choice.PassedOver = append(choice.PassedOver, Candidate{Service: services[rank[last]], Reason: keptFrom(choice.Service.Name, offers[rank[last]])})
+		} else if i > taken {
+			choice.PassedOver = append(choice.PassedOver, Candidate{Service: services[rank[last]], Reason: choice.Service.Name + " " + whyBefore(ranks[taken], rank)})
 		}
-		choice.PassedOver = append(choice.PassedOver, Candidate{Service: services[rank[len(preferences):]], Reason: choice.Service.Name + " " + why})
 	}
 	return choice
 }
 
-// rankOf returns text that sorts candidates best first: a digit for each
-// preference, then the name. It is empty for a Service that is no candidate.
-func rankOf(view *kube.View, service *kube.Service, entryPoints []static.EntryPoint) string {
-	web := ""
-	for _, port := range portsTo(view, service) {
-		if !listensOn(entryPoints, port.Target) {
-			continue
+// Unknown returns the Choice for when the candidates cannot be told, and otherwise nil.
+func Unknown(view *kube.View) *Choice {
+	self := view.Self
+	switch {
+	case self.Namespace == "":
+		return &Choice{Reason: "the namespace of Traefik's pod is unknown; set POD_NAMESPACE and POD_NAME, or the option service=namespace/name, or addresses"}
+	case Loading(view):
+		return &Choice{Loading: true, Reason: "Traefik's pod and its Services have not been read yet"}
+	case view.Pod == nil && view.In(kube.EndpointSlices, self.Namespace).Access == kube.Denied:
+		return &Choice{Reason: fmt.Sprintf("Traefik's Service cannot be found, because neither pod %s/%s nor the EndpointSlices can be read; set the option service to its name, or set addresses", self.Namespace, self.Pod)}
+	}
+	return nil
+}
+
+// Candidates returns the Services that send traffic to these entry points of Traefik's pod, by name.
+func Candidates(view *kube.View, entryPoints []static.EntryPoint) []*kube.Service {
+	services := view.In(kube.Services, view.Self.Namespace).Services
+	var names []string
+	for name, service := range services {
+		if len(PortsTo(view, service, entryPoints)) > 0 {
+			names = append(names, name)
 		}
-		if isWeb(port) {
-			web = "0"
-		} else if web == "" {
-			web = "1"
-		}
 	}
-	if web == "" {
-		return ""
+	sort.Strings(names)
+	var candidates []*kube.Service
+	for _, name := range names {
+		candidates = append(candidates, services[name])
 	}
-	named := "1"
-	if namedLikeContainer(view, service.Name) {
-		named = "0"
+	return candidates
+}
+
+// rankOf returns a line that sorts candidates best first, with a word for each preference.
+func rankOf(view *kube.View, service *kube.Service, entryPoints []static.EntryPoint, offer Offer) string {
+	web, kind := false, 2
+	for _, port := range PortsTo(view, service, entryPoints) {
+		web = web || isWeb(port)
 	}
-	return web + typeRanks[service.Type] + named + service.Name
+	if service.Type == "LoadBalancer" || len(service.ExternalIPs) > 0 {
+		kind = 0
+	} else if service.Type == "NodePort" {
+		kind = 1
+	}
+	// "false" sorts before "true".
+	return fmt.Sprintf("%t %d %t %09d %t %s", !web, kind, !namedLikeContainer(view, service.Name), 999999999-offer.Carried, !offer.Public, service.Name)
+}
+
+func whyBefore(better, worse []string) string {
+	i := 0
+	for better[i] == worse[i] {
+		i++
+	}
+	return preferences[i]
+}
+
+func keptFrom(taken string, offer Offer) string {
+	lack := "no address"
+	if offer.HasAddress {
+		lack = "only private addresses"
+	}
+	return "it would otherwise be taken, but it has " + lack + ", and Ingresses carry those of " + taken + "; the option service chooses between them"
 }
 
 // namedLikeContainer goes by the start of the pod's name if the pod cannot be
@@ -158,12 +208,4 @@ func Loading(view *kube.View) bool {
 	}
 	return view.In(kube.Services, namespace).Access != kube.Ready || view.PodAccess < kube.Denied ||
 		(view.Pod == nil && view.In(kube.EndpointSlices, namespace).Access < kube.Denied)
-}
-
-func describe(entryPoints []static.EntryPoint) string {
-	var names []string
-	for _, entryPoint := range entryPoints {
-		names = append(names, entryPoint.Name+":"+strconv.Itoa(entryPoint.Port))
-	}
-	return strings.Join(names, " ")
 }

@@ -79,6 +79,17 @@ func Replicas(view *kube.View) map[string]kube.Endpoint {
 	return replicas
 }
 
+// PortsTo returns the ports of a Service that lead to these entry points of Traefik's pod.
+func PortsTo(view *kube.View, service *kube.Service, entryPoints []static.EntryPoint) []kube.ServicePort {
+	var ports []kube.ServicePort
+	for _, port := range portsTo(view, service) {
+		if listensOn(entryPoints, port.Target) {
+			ports = append(ports, port)
+		}
+	}
+	return ports
+}
+
 // portsTo returns the ports of a Service that lead to Traefik's pod, each with
 // its target as a number. If the pod cannot be read, the EndpointSlices tell.
 func portsTo(view *kube.View, service *kube.Service) []kube.ServicePort {

@@ -147,6 +147,7 @@ func (e *Engine) replan(now time.Duration) {
 	k := e.Known
 	k.PlansAt = 0
 	k.View.ForgetPods(false)
+	e.Groups.Listing = k.Listing()
 	if e.Groups.Replan() {
 		e.markStale(true)
 	}

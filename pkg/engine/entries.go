@@ -27,6 +27,11 @@ type entry struct {
 	// epoch is that of its verdict, and group is nil unless that is to publish.
 	epoch int
 	group *plan.Group
+	// carried is the status that its group counts for it. One that an edit has
+	// moved there counts only once it has the group's addresses, so that no owner
+	// can draw the other Ingresses to a Service.
+	carried string
+	moved   bool
 	// urgent puts it ahead of bulk work: someone has just changed it.
 	urgent bool
 	// busy means that a worker has it.
@@ -68,6 +73,10 @@ func (e *Engine) Rows() []Row {
 // Observe takes in the latest version of an Ingress.
 func (e *Engine) Observe(ingress *kube.Ingress, urgent bool, now time.Duration) {
 	e.catchUp(now)
+	if !urgent {
+		// No write of another replica shows during a list, so a turn counts from its end.
+		e.peers.Progress(now)
+	}
 	key := ingress.Namespace + "/" + ingress.Name
 	// The watch has applied the selector, unless it is the ingress-nginx provider's too.
 	selected := !e.rules.NGINX || e.rules.Selects(ingress)
@@ -84,7 +93,7 @@ func (e *Engine) Observe(ingress *kube.Ingress, urgent bool, now time.Duration) 
 }
 
 func (e *Engine) add(made *entry, now time.Duration) {
-	e.judge(made)
+	e.judge(made, now)
 	e.entries[made.key] = made
 	e.install.Ingresses++
 	e.review(made, now)
@@ -100,6 +109,7 @@ func (e *Engine) Gone(key string, now time.Duration) {
 
 // Listed takes in the keys of all Ingresses in a namespace, or in all if that is "".
 func (e *Engine) Listed(namespace string, keys map[string]bool, now time.Duration) {
+	e.Known.Listed(namespace, now)
 	var gone []string
 	for key := range e.entries {
 		if !keys[key] && (namespace == "" || strings.HasPrefix(key, namespace+"/")) {
@@ -124,7 +134,7 @@ func (e *Engine) change(found *entry, ingress *kube.Ingress, selected, unwatched
 	if ingress.Routing != before.Routing || ingress.Ignored != before.Ignored || selected != found.selected || unwatched != f.Unwatched {
 		found.selected = selected
 		f.Unwatched = unwatched
-		e.judge(found)
+		e.judge(found, now)
 	}
 	if f.Retry != nil && ingress.Version != before.Version {
 		e.retries.Edited(found.key)
@@ -140,7 +150,7 @@ func (e *Engine) change(found *entry, ingress *kube.Ingress, selected, unwatched
 }
 
 // judge gives an Ingress its verdict and its group.
-func (e *Engine) judge(found *entry) {
+func (e *Engine) judge(found *entry, now time.Duration) {
 	f := found.facts
 	asked := question{epoch: e.epoch, namespace: f.Ingress.Namespace, routing: f.Ingress.Routing, ignored: f.Ingress.Ignored, selected: found.selected}
 	// Lists come sorted by namespace, so neighbours mostly share one verdict.
@@ -148,7 +158,7 @@ func (e *Engine) judge(found *entry) {
 	if last == nil || last.asked != asked || (last.group != nil && last.group.Users == 0) {
 		last = &judgement{asked: asked, verdict: e.rules.Judge(f.Ingress, found.selected, e.Known.View.In(kube.IngressClasses, ""))}
 		if last.verdict.Publish {
-			last.group = e.Groups.For(last.verdict.EntryPoints)
+			last.group = e.Groups.For(f.Ingress, last.verdict)
 		}
 		e.lastJudged = last
 	}
@@ -158,8 +168,36 @@ func (e *Engine) judge(found *entry) {
 	if !f.Unwatched {
 		group = last.group
 	}
+	if group != found.group {
+		found.moved = found.moved || found.group != nil
+		e.move(found, group, now)
+	}
+}
+
+func (e *Engine) move(found *entry, group *plan.Group, now time.Duration) {
+	e.carry(found, "", now)
 	e.Groups.Move(found.group, group)
 	found.group = group
+}
+
+// count has an Ingress's group count the status that it carries.
+func (e *Engine) count(found *entry, now time.Duration) {
+	status := found.facts.Ingress.Status
+	found.moved = found.moved && status != found.group.Plan.Status
+	if found.moved || !decide.Traefiks(found.facts) {
+		status = ""
+	}
+	e.carry(found, status, now)
+	if e.Groups.Changed {
+		e.replan(now)
+	}
+}
+
+func (e *Engine) carry(found *entry, status string, now time.Duration) {
+	if status != found.carried && e.Groups.Carry(found.group, found.carried, status) {
+		e.Known.Soon(now)
+	}
+	found.carried = status
 }
 
 // review decides on an Ingress, and queues it if it is to be written.
@@ -173,10 +211,13 @@ func (e *Engine) review(found *entry, now time.Duration) {
 func (e *Engine) decide(found *entry, now time.Duration) bool {
 	f, before := found.facts, found.outcome
 	if found.epoch != e.epoch {
-		e.judge(found)
+		e.judge(found, now)
 	}
 	var current *plan.Plan
 	if found.group != nil {
+		if found.carried != f.Ingress.Status {
+			e.count(found, now)
+		}
 		current = found.group.Plan
 	} else if !f.Verdict.Unknown {
 		f.Ingress = f.Ingress.Slim()
@@ -215,7 +256,7 @@ func (e *Engine) remove(found *entry, now time.Duration) {
 		e.endRetry(found, false, now)
 	}
 	var none *plan.Group
-	e.Groups.Move(found.group, none)
+	e.move(found, none, now)
 	e.timers.Set(found.key, 0)
 	delete(e.entries, found.key)
 	e.install.Ingresses--

@@ -61,7 +61,7 @@ func start(found *entry, now time.Duration) *Job {
 // makes it fail.
 func (e *Engine) MayWithdraw(job *Job, fresh *kube.Ingress) bool {
 	verdict := e.rules.Judge(fresh, e.rules.Selects(fresh), e.Known.View.In(kube.IngressClasses, ""))
-	return fresh.UID == job.Ingress.UID && fresh.Status == job.withdrawn && !fresh.Ignored && !verdict.Served && !verdict.Unknown
+	return fresh.UID == job.Ingress.UID && fresh.Status == job.withdrawn && !fresh.Ignored && fresh.Routing.Mistake == "" && !verdict.Served && !verdict.Unknown
 }
 
 // Finish takes in the result of a job.
@@ -95,6 +95,9 @@ func (e *Engine) Abandon(job *Job) {
 
 func (e *Engine) fail(job *Job, now time.Duration) {
 	found, failure := job.entry, job.Failure
+	if failure.Outdated() {
+		e.peers.Progress(now) // which the watch has yet to show
+	}
 	if found.outcome.Due == 0 {
 		return // no write is needed any more
 	}

@@ -29,7 +29,7 @@ func (j *Journal) Plans(groups *plan.Groups, version string, rules *served.Rules
 		if p.Loading {
 			continue
 		}
-		if p.Trouble != "" && (group.Users > 0 || len(list) == 1) {
+		if p.Trouble != "" && !p.Misconfigured && (group.Users > 0 || len(list) == 1) {
 			j.problems.Raise("plan "+p.Key, p.Trouble, p.Severity, p.Trouble)
 		} else {
 			j.problems.Clear("plan " + p.Key)

@@ -1,21 +1,13 @@
 package plan
 
 import (
+	"fmt"
 	"sort"
+	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
-
-// Group is the Ingresses that share a plan, because they have the same entry points.
-type Group struct {
-	// Plan is replaced only by one that differs.
-	Plan  *Plan
-	Users int
-
-	key         string
-	entryPoints []static.EntryPoint
-}
 
 // Groups holds the groups that are in use. It has no lock.
 type Groups struct {
@@ -23,6 +15,8 @@ type Groups struct {
 	Usual *Group
 	// Changed means that Replan is due, whether or not the View has changed.
 	Changed bool
+	// Listing means that not all Ingresses are known yet, nor so what they carry.
+	Listing bool
 
 	options *Options
 	view    *kube.View
@@ -31,28 +25,51 @@ type Groups struct {
 
 // NewGroups returns Groups that plan from a View.
 func NewGroups(options *Options, view *kube.View) *Groups {
-	g := &Groups{options: options, view: view, byKey: map[string]*Group{}}
-	g.Usual = g.For(options.Rules.DefaultEntryPoints())
+	g := &Groups{Listing: true, options: options, view: view, byKey: map[string]*Group{}}
+	g.Usual = g.For(&kube.Ingress{}, &served.Verdict{EntryPoints: options.Rules.DefaultEntryPoints()})
 	return g
 }
 
-// For returns the group of some entry points, and makes it if need be.
-func (g *Groups) For(entryPoints []static.EntryPoint) *Group {
-	key := ""
-	for _, entryPoint := range entryPoints {
-		key += entryPoint.Name + " "
+// For returns the group of an Ingress that is to be published, and makes it if need be.
+func (g *Groups) For(ingress *kube.Ingress, verdict *served.Verdict) *Group {
+	group := &Group{
+		entryPoints: verdict.EntryPoints, named: ingress.Routing.EntryPoints != "" && !verdict.NGINX, service: ingress.Routing.Service,
+		carried: map[string]int{}, former: map[string]string{},
+	}
+	if class := strings.ToLower(ingress.Class()); g.options.Classes[class] != nil {
+		group.class = class
+	}
+	for _, entryPoint := range group.entryPoints {
+		group.key += entryPoint.Name + " "
 		if entryPoint.Auxiliary {
-			key += "? "
+			group.key += "? "
 		}
 	}
-	group := g.byKey[key]
-	if group == nil {
-		group = &Group{key: key, entryPoints: entryPoints}
-		group.Plan = makePlan(g.options, g.view, group)
-		g.byKey[key] = group
+	group.key += fmt.Sprintf("%t %q %q", group.named, group.class, group.service)
+	if g.byKey[group.key] == nil {
+		group.Plan = makePlan(g, group)
+		g.byKey[group.key] = group
 		g.Changed = true
 	}
-	return group
+	return g.byKey[group.key]
+}
+
+// Carry records that an Ingress of a group carries one status in place of
+// another, where "" is none. It reports whether the plan may depend on that.
+func (g *Groups) Carry(group *Group, from, to string) bool {
+	polled := group.Plan.polled
+	if from != "" {
+		group.carried[from]--
+		if group.carried[from] == 0 {
+			delete(group.carried, from)
+			g.Changed = g.Changed || polled
+		}
+	}
+	if to != "" {
+		group.carried[to]++
+		g.Changed = g.Changed || (polled && group.carried[to] == 1)
+	}
+	return polled
 }
 
 // Move takes an Ingress from one group to another. Either may be nil.
@@ -71,18 +88,23 @@ func (g *Groups) Move(from, to *Group) {
 // reports whether any plan differs.
 func (g *Groups) Replan() bool {
 	g.Changed = false
-	differs := false
+	differs := g.replan(g.Usual)
 	for key, group := range g.byKey {
-		if group.Users == 0 && group != g.Usual {
+		if group != g.Usual && group.Users == 0 {
 			delete(g.byKey, key)
-			continue
+		} else if group != g.Usual && g.replan(group) {
+			differs = true
 		}
-		made := makePlan(g.options, g.view, group)
-		// What a plan lacks can change while all that it says stays the same.
-		if made.Loading || made.signature() != group.Plan.signature() {
-			differs = differs || made.signature() != group.Plan.signature()
-			group.Plan = made
-		}
+	}
+	return differs
+}
+
+func (g *Groups) replan(group *Group) bool {
+	group.remember()
+	made := makePlan(g, group)
+	differs := made.signature() != group.Plan.signature()
+	if differs {
+		group.Plan = made
 	}
 	return differs
 }

@@ -1,55 +1,38 @@
 package plan
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/discover"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
-// Target says where addresses come from.
-type Target struct {
-	Services  []string
-	Addresses []kube.Address
-	// Source is empty when it is not set.
-	Source address.Rule
-}
-
-// Options are those of the plugin that decide the addresses.
-type Options struct {
-	Rules  *served.Rules
-	Target *Target
-	// EntryPoints holds the targets of single entry points, by lower-case name.
-	EntryPoints map[string]*Target
-	Family      address.Family
-}
-
-// Services returns every Service that the options name.
-func (o *Options) Services() []string {
-	all := append([]string{}, o.Target.Services...)
-	for _, target := range o.EntryPoints {
-		all = append(all, target.Services...)
-	}
-	return all
-}
-
 // maker makes one plan.
 type maker struct {
-	options *Options
-	view    *kube.View
-	plan    *Plan
+	groups *Groups
+	view   *kube.View
+	group  *Group
+	plan   *Plan
 }
 
-func makePlan(options *Options, view *kube.View, group *Group) *Plan {
+func makePlan(groups *Groups, group *Group) *Plan {
 	p := &Plan{Key: group.key, considered: map[string]int{}}
-	m := &maker{options: options, view: view, plan: p}
-	m.addTargets(group.entryPoints)
+	m := &maker{groups: groups, view: groups.view, group: group, plan: p}
+	m.addTargets()
 
-	p.Addresses = address.Canonical(p.Addresses, options.Family)
+	all := address.Clean(p.Addresses, groups.options.Family)
+	if len(all) > address.Limit {
+		p.polled = true
+		m.lack(fmt.Sprintf("only %d addresses are published, of more in %s; to choose, label nodes with node.kubernetes.io/exclude-from-external-load-balancers, or set addresses or ipFamily", address.Limit, strings.Join(p.reasons, " and ")), false, logs.Warn)
+	}
+	if p.polled && groups.Listing {
+		m.lack("the Ingresses have not all been read yet", true, logs.Error)
+	}
+	p.Addresses = address.Cap(all, group.mostCarried())
 	if p.Loading {
 		// A part alone would take the other parts' addresses away.
 		p.Addresses = []kube.Address{}
@@ -59,14 +42,21 @@ func makePlan(options *Options, view *kube.View, group *Group) *Plan {
 	p.Reason = p.Trouble
 	if p.Status != "" {
 		p.Reason = kube.HostList(p.Status) + ", from " + strings.Join(p.reasons, " and ")
+		if p.AppliesTo != "" {
+			p.Reason += ", for its " + p.AppliesTo
+		}
+	}
+	if kube.Overlap(p.Status, "0.0.0.0 ::") {
+		m.lack("no client can connect to 0.0.0.0 or ::, and yet Ingresses get "+p.Reason+"; set addresses to where clients reach Traefik", false, logs.Warn)
 	}
 	return p
 }
 
-// addTargets finds the options that apply: those of the entry points, else the general ones.
-func (m *maker) addTargets(all []static.EntryPoint) {
-	options := m.options
-	entryPoints := discover.Public(m.view, all)
+// addTargets finds the choice that applies: the annotation, else the options of
+// the class, else those of the entry points, else the general ones.
+func (m *maker) addTargets() {
+	options, group := m.groups.options, m.group
+	entryPoints := discover.Public(m.view, group.entryPoints)
 	overridden := len(entryPoints) > 0
 	for _, entryPoint := range entryPoints {
 		m.plan.EntryPoints = append(m.plan.EntryPoints, entryPoint.Name)
@@ -75,37 +65,30 @@ func (m *maker) addTargets(all []static.EntryPoint) {
 	if len(options.EntryPoints) > 0 {
 		m.read(kube.Services, m.view.Self.Namespace)
 	}
+	target := options.completed(options.Target)
+	if group.class != "" {
+		m.plan.AppliesTo = "class " + group.class
+		target = options.completed(options.Classes[group.class])
+	}
 
 	switch {
-	case len(options.EntryPoints) > 0 && len(entryPoints) < len(all) && discover.Loading(m.view):
+	case group.service != "":
+		m.addAnnotated(target.Source, entryPoints)
+	case group.class != "":
+		m.addTarget(target, entryPoints)
+	case len(options.EntryPoints) > 0 && len(entryPoints) < len(group.entryPoints) && discover.Loading(m.view):
 		// Which entry points count, and so which setting does, is still open.
 		m.lack("Traefik's pod and its Services have not been read yet", true, logs.Error)
 	case overridden:
 		for i, entryPoint := range entryPoints {
-			m.addTarget(m.completed(options.EntryPoints[strings.ToLower(entryPoint.Name)]), entryPoints[i:i+1])
+			m.addTarget(options.completed(options.EntryPoints[strings.ToLower(entryPoint.Name)]), entryPoints[i:i+1])
 		}
 	default:
-		m.addTarget(m.completed(options.Target), entryPoints)
+		m.addTarget(target, entryPoints)
 	}
-}
-
-// completed takes what a target leaves out from the general options.
-func (m *maker) completed(own *Target) *Target {
-	target := &Target{Services: own.Services, Addresses: own.Addresses, Source: own.Source}
-	if len(target.Services) == 0 {
-		target.Services = m.options.Target.Services
-	}
-	if target.Source == "" {
-		target.Source = m.options.Target.Source
-	}
-	if target.Source == "" {
-		target.Source = address.Auto
-	}
-	return target
 }
 
 func (m *maker) addTarget(target *Target, entryPoints []static.EntryPoint) {
-	own := m.view.Self.Namespace
 	if len(target.Addresses) > 0 {
 		m.plan.asked = true
 		m.add(&address.Result{Addresses: target.Addresses, Rule: address.Fixed, Reason: "the addresses option"})
@@ -114,29 +97,50 @@ func (m *maker) addTarget(target *Target, entryPoints []static.EntryPoint) {
 	// Nodes may have lost their ExternalIPs, which source=nodes does not ask for.
 	m.plan.asked = m.plan.asked || (target.Source != address.Auto && target.Source != address.Nodes)
 	if len(target.Services) == 0 {
-		m.read(kube.Services, own)
-		m.addChoice(discover.Choose(m.view, entryPoints), target.Source, entryPoints)
+		m.addDiscovered(target.Source, entryPoints)
 	}
 	for _, reference := range target.Services {
-		namespace, _ := discover.Split(reference, own)
+		namespace, _ := discover.Split(reference, m.view.Self.Namespace)
 		m.read(kube.Services, namespace)
-		m.addChoice(discover.Named(m.view, reference), target.Source, entryPoints)
-		m.plan.elsewhere += "\n" + discover.Outside(m.view, namespace)
+		m.addNamed(discover.Named(m.view, reference), target.Source, entryPoints)
 	}
 }
 
-func (m *maker) addChoice(choice *discover.Choice, source address.Rule, entryPoints []static.EntryPoint) {
-	p, service := m.plan, choice.Service
-	if service == nil {
+// addAnnotated takes the Service that the Ingresses name, but only if it is a
+// candidate: their owners must not be able to point DNS elsewhere.
+func (m *maker) addAnnotated(source address.Rule, own []static.EntryPoint) {
+	name := m.group.service
+	m.plan.AppliesTo = fmt.Sprintf("annotation %s: %q", kube.ServiceAnnotation, name)
+	m.read(kube.Services, m.view.Self.Namespace)
+	if unknown := discover.Unknown(m.view); unknown != nil {
+		m.addNamed(unknown, source, own)
+		return
+	}
+	entryPoints := m.reached(own)
+	var names []string
+	for _, service := range discover.Candidates(m.view, entryPoints) {
+		if service.Name == name {
+			m.addNamed(&discover.Choice{Service: service}, source, entryPoints)
+			return
+		}
+		names = append(names, service.Name)
+	}
+	m.plan.Misconfigured = true
+	m.lack("its "+m.plan.AppliesTo+" names no Service that sends traffic to its entry points of Traefik; name one of ["+strings.Join(names, " ")+"] there, or remove the annotation", false, logs.Warn)
+}
+
+func (m *maker) addNamed(choice *discover.Choice, source address.Rule, entryPoints []static.EntryPoint) {
+	if choice.Service == nil {
 		m.lack(choice.Reason, choice.Loading, logs.Error)
 		return
 	}
+	m.plan.elsewhere += "\n" + discover.Outside(m.view, choice.Service.Namespace)
+	m.addService(choice.Service, m.resolve(choice.Service, source, entryPoints), entryPoints)
+}
+
+func (m *maker) addService(service *kube.Service, result *address.Result, entryPoints []static.EntryPoint) {
+	p := m.plan
 	p.Services = addNew(p.Services, service.Namespace+"/"+service.Name)
-	for _, other := range choice.PassedOver {
-		m.resolve(other.Service, source, entryPoints)
-		p.PassedOver = addNew(p.PassedOver, other.Service.Name+" ("+other.Reason+")")
-	}
-	result := m.resolve(service, source, entryPoints)
 	m.readFor(service.Namespace, result)
 	if len(result.Addresses) == 0 {
 		m.lack(m.narrowAdvice(result.Reason, service, entryPoints), result.Loading, logs.Warn)
@@ -148,36 +152,56 @@ func (m *maker) addChoice(choice *discover.Choice, source address.Rule, entryPoi
 
 // resolve returns the addresses of a Service, and records that it was considered.
 func (m *maker) resolve(service *kube.Service, source address.Rule, entryPoints []static.EntryPoint) *address.Result {
-	provider := m.options.Rules.Traefik.Ingress
-	result := address.Resolve(&address.Query{
-		View: m.view, Service: service, Source: source, Family: m.options.Family,
-		OnHost: discover.OnHost(m.view, service, entryPoints), NoNodes: provider != nil && provider.NoClusterScope,
-	})
-	m.plan.considered[service.UID] = lastPlace
-	if len(result.Addresses) > 0 {
-		m.plan.considered[service.UID] = places[result.Rule]
+	q := m.query(source)
+	q.Service = service
+	q.OnHost = discover.OnHost(m.view, service, entryPoints)
+	result := address.All(q)
+	if source == address.Ingress || (source == address.Auto && result.Rule == address.ClusterIP) {
+		result = m.inFront(service, entryPoints, source, result)
 	}
+	m.consider(service.UID, result)
 	return result
+}
+
+func (m *maker) query(source address.Rule) *address.Query {
+	provider := m.groups.options.Rules.Traefik.Ingress
+	return &address.Query{View: m.view, Source: source, Family: m.groups.options.Family, NoNodes: provider != nil && provider.NoClusterScope}
+}
+
+func (m *maker) consider(uid string, result *address.Result) {
+	m.plan.considered[uid] = lastPlace
+	if len(result.Addresses) > 0 {
+		m.plan.considered[uid] = places[result.Rule]
+	}
 }
 
 // narrowAdvice keeps the fix for a side Service from changing the address of
 // every Ingress, as the general source option would.
 func (m *maker) narrowAdvice(reason string, service *kube.Service, entryPoints []static.EntryPoint) string {
-	usual := discover.Choose(m.view, discover.Public(m.view, m.options.Rules.DefaultEntryPoints())).Service
-	if usual == nil || usual == service || len(entryPoints) == 0 || len(m.options.Target.Services) > 0 {
+	const general = "source=clusterIP"
+	usual := m.groups.Usual
+	switch {
+	case m.group.service != "":
+		return strings.Split(reason, "; ")[0] + "; wait for its address, or name another Service in the annotation " + kube.ServiceAnnotation
+	case m.group.class != "":
+		return strings.Replace(reason, general, "classes."+m.group.class+"."+general, 1)
+	case usual == nil || usual == m.group || len(entryPoints) == 0 || entryPoints[0].Name == "" || usual.Plan.considered[service.UID] != 0 && usual.Plan.Status == "":
 		return reason
 	}
 	var settings []string
 	for _, entryPoint := range entryPoints {
-		settings = append(settings, "entryPoints."+entryPoint.Name+".source=clusterIP")
+		settings = append(settings, "entryPoints."+entryPoint.Name+"."+general)
 	}
-	return strings.Replace(reason, "source=clusterIP", strings.Join(settings, " and "), 1)
+	return strings.Replace(reason, general, strings.Join(settings, " and "), 1)
 }
 
-// readFor records what a rule that follows pods reads.
+// readFor records what a rule reads besides the Service.
 func (m *maker) readFor(namespace string, result *address.Result) {
 	if result.Rule == address.Nodes || result.Rule == address.NodeInternalIPs || result.Rule == address.PodIPs {
 		m.read(kube.EndpointSlices, namespace)
+	}
+	if result.NeedIngresses {
+		m.read(kube.Ingresses, namespace)
 	}
 	if result.NeedNodes {
 		m.read(kube.Nodes, "")

@@ -16,23 +16,27 @@ const lastPlace = 9
 
 // places orders the rules by which one Service can give addresses.
 var places = map[address.Rule]int{
-	address.LoadBalancer: 1, address.ExternalIPs: 2, address.ExternalName: 3, address.Nodes: 4,
-	address.NodeInternalIPs: 5, address.ClusterIP: 6, address.PodIPs: 6,
+	address.LoadBalancer: 1, address.ExternalIPs: 2, address.ExternalName: 3, address.Ingress: 4,
+	address.Nodes: 5, address.NodeInternalIPs: 6, address.ClusterIP: 7, address.PodIPs: 7,
 }
 
 // Plan is the addresses for a group, with their reasons. It is never changed once made.
 type Plan struct {
 	// Key is that of its group.
-	Key       string
+	Key string
+	// AppliesTo names the class or the annotation that it is for, if any.
+	AppliesTo string
 	Addresses []kube.Address
 	// Status is the Fingerprint of Addresses.
 	Status string
 	Public bool
 	// Reason says where the addresses come from, or why there are none.
 	Reason string
-	// Trouble, of level Severity, says why a Service gave no address.
-	Trouble  string
-	Severity logs.Level
+	// Trouble, of level Severity, says why a Service gave no address, or what is
+	// wrong with those it gave. It is the Ingresses' own if they are Misconfigured.
+	Trouble       string
+	Severity      logs.Level
+	Misconfigured bool
 
 	// Sources and Pods are what it must have read. It is Loading until they
 	// have been, and Stale while the watch of a source is down.
@@ -51,6 +55,8 @@ type Plan struct {
 	// the place of the rule of those, and of the Services that were passed over.
 	origins    []string
 	considered map[string]int
+	// polled means that it depends on the statuses that its Ingresses carry.
+	polled bool
 	// asked means that the options chose the addresses, or a rule for private ones.
 	asked bool
 	// elsewhere has the addresses of Services that the options chose against.
@@ -88,6 +94,9 @@ func (p *Plan) AskedInPlaceOf(status string) bool {
 // Describe is the plan as one log line has it.
 func (p *Plan) Describe() string {
 	text := "entry points [" + strings.Join(p.EntryPoints, " ") + "]"
+	if p.AppliesTo != "" {
+		text += " with " + p.AppliesTo
+	}
 	if p.Status != "" {
 		text += " get " + p.Reason + " (rule " + strings.Join(p.Rules, ", ") + ")"
 	} else {
@@ -102,7 +111,11 @@ func (p *Plan) Describe() string {
 	return text
 }
 
-// signature is equal for two plans that no decision can tell apart.
+// signature is equal for two plans that nothing can tell apart.
 func (p *Plan) signature() string {
-	return fmt.Sprint(p.Describe(), p.Status, p.Trouble, p.Loading, p.Stale, p.origins, p.considered, p.elsewhere)
+	var pods []string
+	for _, pod := range p.Pods {
+		pods = append(pods, pod.Endpoint.UID)
+	}
+	return fmt.Sprint(p.Describe(), p.Status, p.Trouble, p.Loading, p.Stale, p.polled, p.origins, p.considered, p.elsewhere, p.Sources, pods)
 }

@@ -39,7 +39,8 @@ type Settings struct {
 	Version string
 	Rules   *served.Rules
 	Target  Target
-	// EntryPoints holds the targets of single entry points, by lower-case name.
+	// Classes and EntryPoints hold the targets of single ones, by lower-case name.
+	Classes     map[string]*Target
 	EntryPoints map[string]*Target
 	Family      address.Family
 	Workers     int
@@ -107,7 +108,7 @@ func (p *Publisher) Start(ctx context.Context, client *kube.Client) {
 
 func (p *Publisher) options() *plan.Options {
 	s := p.settings
-	return &plan.Options{Rules: s.Rules, Target: planned(&s.Target), EntryPoints: allPlanned(s.EntryPoints), Family: s.Family}
+	return &plan.Options{Rules: s.Rules, Target: planned(&s.Target), Classes: allPlanned(s.Classes), EntryPoints: allPlanned(s.EntryPoints), Family: s.Family}
 }
 
 func planned(target *Target) *plan.Target {

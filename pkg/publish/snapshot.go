@@ -50,14 +50,16 @@ type Snapshot struct {
 	Counts    *Counts   `json:"-"`
 }
 
-// Route is the addresses for one set of entry points.
+// Route is the addresses for one group of Ingresses.
 type Route struct {
 	EntryPoints []string `json:"entryPoints"`
-	Services    []string `json:"services"`
-	Rules       []string `json:"rules"`
-	Addresses   []string `json:"addresses"`
-	Reason      string   `json:"reason"`
-	PassedOver  []string `json:"passedOver"`
+	// AppliesTo names the class or the annotation that it is for, if any.
+	AppliesTo  string   `json:"appliesTo"`
+	Services   []string `json:"services"`
+	Rules      []string `json:"rules"`
+	Addresses  []string `json:"addresses"`
+	Reason     string   `json:"reason"`
+	PassedOver []string `json:"passedOver"`
 }
 
 // Watch is the health of one watch.
@@ -149,12 +151,15 @@ func (p *Publisher) copyInto(s *Snapshot) []engine.Row {
 	for _, group := range p.engine.Groups.List() {
 		made := group.Plan
 		s.Routes = append(s.Routes, Route{
-			EntryPoints: orEmpty(made.EntryPoints), Services: orEmpty(made.Services), Rules: orEmpty(made.Rules),
+			EntryPoints: orEmpty(made.EntryPoints), AppliesTo: made.AppliesTo, Services: orEmpty(made.Services), Rules: orEmpty(made.Rules),
 			Addresses: kube.Hosts(made.Status), Reason: made.Reason, PassedOver: orEmpty(made.PassedOver),
 		})
 	}
 	for _, w := range p.engine.Known.Watches {
-		s.Watches = append(s.Watches, Watch{Resource: string(w.Source.Resource), Namespace: w.Source.Namespace, Up: w.Up, Failures: w.Failures})
+		// The look for an Ingress in front is optional, and must not pass for a failure of the main watch.
+		if w.Served || w.Source.Resource != kube.Ingresses || p.engine.Known.View.In(kube.Ingresses, w.Source.Namespace).Access != kube.Denied {
+			s.Watches = append(s.Watches, Watch{Resource: string(w.Source.Resource), Namespace: w.Source.Namespace, Up: w.Up, Failures: w.Failures})
+		}
 	}
 	return p.engine.Rows()
 }

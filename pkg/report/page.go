@@ -92,7 +92,7 @@ input,button{font:inherit;padding:.2rem .5rem}
 {{range .Status.Problems}}<p class="problem">{{.}}</p>{{else}}<p>None.</p>{{end}}</section>
 <section id="addresses"><h2>Addresses</h2>
 <table><thead><tr><th>Entry points<th>Service<th>Rule<th>Result<th>Passed over</thead><tbody>
-{{range .Status.Routes}}<tr><td>{{template "list" .EntryPoints}}<td>{{template "list" .Services}}<td>{{template "list" .Rules}}<td>{{.Reason}}<td>{{template "list" .PassedOver}}{{end}}
+{{range .Status.Routes}}<tr><td>{{template "list" .EntryPoints}}{{with .AppliesTo}}<em>with {{.}}</em>{{end}}<td>{{template "list" .Services}}<td>{{template "list" .Rules}}<td>{{.Reason}}<td>{{template "list" .PassedOver}}{{end}}
 </tbody></table></section>
 <section id="ingresses"><h2>Ingresses</h2>
 <form><input type="search" name="q" size="30" value="{{.Query}}" aria-label="Filter" placeholder="name, address or reason"><input type="hidden" name="state" value="{{.State}}"> <button>Filter</button></form>
