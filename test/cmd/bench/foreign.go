@@ -13,7 +13,7 @@ func foreign(s *stage, results *report) {
 	s.Ingresses("other", 1000, harness.Class("other"), harness.Annotation("example.org/notes", strings.Repeat("x", 50_000)))
 	s.grow(1)
 	samples := map[publisher][]memory{}
-	for range *rounds {
+	for range noisyRounds() { // The peak depends on when collections happen to fall.
 		for _, p := range []publisher{alone, plugin} {
 			r := s.coldStart(p)
 			s.awaitIdle(r.traefik)

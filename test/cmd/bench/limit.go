@@ -62,7 +62,7 @@ func (s *stage) throughputUnder(size int) []turn {
 	s.throughput(with) // To warm up.
 	s.throughput(without)
 	var turns []turn
-	for range 2**rounds - 1 {
+	for range noisyRounds() {
 		t := turn{with: s.throughput(with), without: s.throughput(without)}
 		if t.without == 0 {
 			s.Must(fmt.Errorf("under %d MiB, Traefik alone served no request", size))

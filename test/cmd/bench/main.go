@@ -67,6 +67,9 @@ func bench() error {
 	return runGroups(ctx, chosen)
 }
 
+// noisyRounds is -rounds for the figures that vary most.
+func noisyRounds() int { return 2**rounds - 1 }
+
 func form() harness.Form {
 	if *fromSource {
 		return harness.Source

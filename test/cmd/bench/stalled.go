@@ -25,6 +25,8 @@ func stalled(s *stage, results *report) {
 	s.awaitSettled(traefik)
 	resting := s.weigh(traefik, "before the readers")
 
+	// Weighing has paged in the profiler, which is not the readers' doing.
+	resting.resident = float64(s.status(traefik).VmRSS) / mib
 	s.forgetPeak(traefik)
 	var readers []net.Conn
 	for range 40 {
