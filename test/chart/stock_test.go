@@ -76,10 +76,14 @@ func TestHarnessGrantsWhatTheChartDoes(t *testing.T) {
 			rendered := h.Typed[rbacv1.Role](c, render(t, c, valuesFile(row.values)), "ClusterRole", "Role")
 			require.NotEmpty(t, rendered)
 			require.Len(t, granted, len(rendered))
+			// No API server has the group extensions any more, and the harness runs no CRD provider. Older charts differ
+			// in rules that the plugin never uses, and in that for namespaces, as the manual says.
+			aside := func(p h.Permission) bool {
+				return p.Group == "extensions" || p.Group == "traefik.io" ||
+					beforeChart40(t) && slices.Contains([]string{"secrets", "configmaps", "namespaces"}, p.Resource)
+			}
 			for _, role := range rendered {
-				// No API server has the group extensions any more, and the harness runs no CRD provider.
-				want := slices.DeleteFunc(h.Permissions(role.Rules), func(p h.Permission) bool { return p.Group == "extensions" || p.Group == "traefik.io" })
-				require.ElementsMatch(t, want, granted[role.Namespace], "namespace %q", role.Namespace)
+				require.ElementsMatch(t, slices.DeleteFunc(h.Permissions(role.Rules), aside), slices.DeleteFunc(granted[role.Namespace], aside), "namespace %q", role.Namespace)
 			}
 		})
 	}
