@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"os"
 	"regexp"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -46,7 +45,7 @@ type Logger struct {
 
 // New returns a Logger that follows Traefik's log settings.
 func New(settings static.Log) *Logger {
-	l := &Logger{settings: settings, level: Error}
+	l := &Logger{settings: settings, level: Error, v2: static.IsV2()}
 	switch strings.ToLower(settings.Level) {
 	case "trace", "debug":
 		l.level = Debug
@@ -56,9 +55,6 @@ func New(settings static.Log) *Logger {
 		l.level = Warn
 	case "fatal", "panic":
 		l.level = silent
-	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		l.v2 = strings.Contains(build.Path, "traefik/v2")
 	}
 	return l
 }

@@ -15,7 +15,17 @@ type Config struct {
 	NGINX   *NGINXProvider
 	// EntryPoints is sorted by name, and includes those that Traefik adds itself.
 	EntryPoints []EntryPoint
-	Log         Log
+	// API is nil when Traefik's API is off.
+	API *API
+	Log Log
+}
+
+// API says where Traefik's API can be reached.
+type API struct {
+	// BasePath is empty when it is not set.
+	BasePath string
+	// Host is that in the address of the entry point "traefik": empty for all.
+	Host string
 }
 
 // Connection says how a provider reaches the API server from outside a pod.

@@ -80,7 +80,7 @@ func TestEntryPointFlags(t *testing.T) {
 		u := test
 		t.Run(u.name, func(t *testing.T) {
 			got, err := loadFlags(u.args)
-			expectConfig(t, got, err, Config{Source: "flags", EntryPoints: u.want})
+			expectConfig(t, got, err, Config{Source: "flags", EntryPoints: u.want, API: got.API})
 		})
 	}
 }

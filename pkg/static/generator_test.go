@@ -80,7 +80,7 @@ func (g *generator) configuration() []option {
 			option{"rest", g.optional(g.leaves("insecure?"))},
 			option{"plugin", []option{{"statuspublisher", g.leaves("ingressClass debug")}}})},
 		option{"entryPoints", g.some(entryPoints...)},
-		option{"api", g.optional(g.leaves("insecure?"))},
+		option{"api", g.optional(g.leaves("insecure? basePath"))},
 		option{"ping", g.optional(g.leaves("entryPoint manualRouting?"))},
 		option{"metrics", g.some(option{"prometheus", g.optional(g.leaves("entryPoint manualRouting?"))})},
 		option{"log", g.optional(g.leaves("level format filePath noColor?"))},

@@ -46,7 +46,10 @@ type judged struct {
 	} `label:"allowEmpty" file:"allowEmpty"`
 }
 
-type judgedAPI struct{ Insecure bool }
+type judgedAPI struct {
+	Insecure bool
+	BasePath string
+}
 
 type judgedRouted struct {
 	EntryPoint    string
@@ -168,6 +171,13 @@ func judge(form, text string) (config Config, err error) {
 	allocate(&j.Providers)
 	allocate(&j.Metrics)
 	config = Config{Ingress: j.Providers.KubernetesIngress.ours(), NGINX: j.Providers.KubernetesIngressNGINX.ours(), EntryPoints: j.entryPoints()}
+	if j.API != nil {
+		config.API = &API{BasePath: j.API.BasePath}
+		if own := j.EntryPoints["traefik"]; own != nil {
+			address, _, _ := strings.Cut(own.Address, "/")
+			config.API.Host, _, _ = net.SplitHostPort(address)
+		}
+	}
 	if j.Log != nil {
 		config.Log = *j.Log
 	}

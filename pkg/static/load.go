@@ -2,6 +2,7 @@ package static
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strings"
 )
 
@@ -44,4 +45,10 @@ func refusal(source, text string, offset int, what string) error {
 		return fmt.Errorf("%s: %s", source, what)
 	}
 	return fmt.Errorf("%s, line %d: %s", source, 1+strings.Count(text[:offset], "\n"), what)
+}
+
+// IsV2 reports whether this process is Traefik 2.
+func IsV2() bool {
+	build, ok := debug.ReadBuildInfo()
+	return ok && strings.Contains(build.Path, "traefik/v2")
 }

@@ -20,6 +20,7 @@ func configFrom(source, text string, tree *node) (Config, error) {
 		Ingress:     ingressProvider(optionalSection(providers, "kubernetesIngress")),
 		NGINX:       nginxProvider(optionalSection(providers, "kubernetesIngressNGINX")),
 		EntryPoints: entryPoints(root, providers),
+		API:         api(root),
 		Log: Log{
 			Level:    stringOption(log, "level", ""),
 			Format:   stringOption(log, "format", ""),
@@ -31,6 +32,21 @@ func configFrom(source, text string, tree *node) (Config, error) {
 		return Config{Source: source}, refusal(source, text, root.doubt.offset, root.doubt.what)
 	}
 	return config, nil
+}
+
+func api(root section) *API {
+	s := optionalSection(root, "api")
+	if !isOn(s) {
+		return nil
+	}
+	found := &API{BasePath: stringOption(s, "basePath", "")}
+	all := subsection(root, "entryPoints")
+	if n := declaredEntryPoints(all)[internalEntryPoint]; n != nil {
+		own := section{prefix: all.prefix + internalEntryPoint + ".", nodes: []*node{n}, doubt: all.doubt}
+		host, _, _ := net.SplitHostPort(strings.Split(stringOption(own, "address", ""), "/")[0])
+		found.Host = host
+	}
+	return found
 }
 
 func connection(s section) Connection {
@@ -88,10 +104,9 @@ func nginxProvider(s section) *NGINXProvider {
 	return p
 }
 
-func entryPoints(root, providers section) []EntryPoint {
-	// Unlike option names, a file's entry point names are case-sensitive.
+// declaredEntryPoints keeps their names' case, which unlike that of options matters in a file.
+func declaredEntryPoints(all section) map[string]*node {
 	declared := map[string]*node{}
-	all := subsection(root, "entryPoints")
 	for _, parent := range all.nodes {
 		for name, n := range parent.children {
 			if !n.null || n.doubt != "" {
@@ -99,6 +114,12 @@ func entryPoints(root, providers section) []EntryPoint {
 			}
 		}
 	}
+	return declared
+}
+
+func entryPoints(root, providers section) []EntryPoint {
+	all := subsection(root, "entryPoints")
+	declared := declaredEntryPoints(all)
 	if len(declared) == 0 {
 		declared["http"] = labelTree(map[string]string{"address": ":80"})
 	}

@@ -92,6 +92,12 @@ func effective(t *testing.T, c *traefik.Configuration) static.Config {
 			Auxiliary: name == traefik.DefaultInternalEntryPointName,
 		})
 	}
+	if c.API != nil {
+		want.API = &static.API{BasePath: c.API.BasePath}
+		if c.API.BasePath == "/" { // the default, which static.API leaves to its reader
+			want.API.BasePath = ""
+		}
+	}
 	if c.Log != nil {
 		want.Log = static.Log{Level: c.Log.Level, Format: c.Log.Format, FilePath: c.Log.FilePath, NoColor: c.Log.NoColor}
 	}
