@@ -6,6 +6,8 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/spell"
 )
 
 // value is one option as Traefik gives it: text, a list, or a map of options.
@@ -133,44 +135,8 @@ func match(text string, known []string) string {
 
 // suggest names the nearest known word, or all of them if none is near.
 func suggest(text string, known []string) string {
-	nearest, least := "", len(text)/3+2
-	for _, name := range known {
-		if len(text) < 64 {
-			if d := distance(strings.ToLower(text), strings.ToLower(name)); d < least {
-				nearest = name
-				least = d
-			}
-		}
-	}
-	if nearest != "" {
+	if nearest := spell.Nearest(text, known); nearest != "" {
 		return "the nearest is " + nearest
 	}
 	return "use one of " + strings.Join(known, ", ")
-}
-
-// distance counts the letters to add, drop or change to get from a to b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := 0; i < len(a); i++ {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := 0; j < len(b); j++ {
-			cost := diagonal
-			if a[i] != b[j] {
-				cost++
-			}
-			diagonal = row[j+1]
-			if diagonal+1 < cost {
-				cost = diagonal + 1
-			}
-			if row[j]+1 < cost {
-				cost = row[j] + 1
-			}
-			row[j+1] = cost
-		}
-	}
-	return row[len(b)]
 }

@@ -61,7 +61,7 @@ type pool struct {
 
 // request is one call to the API.
 type request struct {
-	// verb is the call's name in RBAC: get, list, watch or update.
+	// verb is the call's name in RBAC: get, list, watch, update or create.
 	verb      string
 	resource  Resource
 	namespace string
@@ -157,7 +157,7 @@ func (c *Client) send(r *request, read func(body *json.Decoder) error) *Failure 
 	reply, err := c.roundTrip(ctx, conns, r, token)
 	if err == nil {
 		defer reply.Body.Close()
-		if reply.StatusCode != http.StatusOK {
+		if reply.StatusCode != http.StatusOK && (r.verb != "create" || reply.StatusCode != http.StatusCreated) {
 			failure.readReply(reply)
 		} else if err = read(json.NewDecoder(reply.Body)); err == nil {
 			// A connection is reused only if the reply is read to its end.
@@ -207,6 +207,9 @@ func (c *Client) roundTrip(ctx context.Context, conns *pool, r *request, token s
 		r.query.Set("timeoutSeconds", seconds)
 	case "update":
 		method, path = http.MethodPut, path+"/status"
+		body = bytes.NewReader(r.body)
+	case "create":
+		method = http.MethodPost
 		body = bytes.NewReader(r.body)
 	}
 	req, err := http.NewRequestWithContext(ctx, method, c.server+path+"?"+r.query.Encode(), body)

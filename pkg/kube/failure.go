@@ -76,7 +76,7 @@ func (f *Failure) Outdated() bool {
 // admission policy does, rather than to the client or to all like it.
 func (f *Failure) Refused() bool {
 	if f.Code == http.StatusForbidden {
-		return f.request.verb == "update" && !strings.Contains(f.Message, "cannot update resource")
+		return (f.request.verb == "update" || f.request.verb == "create") && !strings.Contains(f.Message, "cannot "+f.request.verb+" resource")
 	}
 	return !f.Unavailable() && !f.Outdated() && f.Code != http.StatusUnauthorized
 }
@@ -101,8 +101,8 @@ func (f *Failure) Explain() string {
 	switch r.verb {
 	case "update":
 		resource, verbs = resource+"/status", "update"
-	case "get":
-		verbs = "get"
+	case "get", "create":
+		verbs = r.verb
 	}
 	what := "cannot " + r.verb + " " + resource
 	if r.namespace != "" {

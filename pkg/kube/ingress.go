@@ -51,6 +51,8 @@ type Routing struct {
 	// one of the plugin's annotations, and how to mend it.
 	Service string
 	Mistake string
+	// Canary means that under ingress-nginx's rules it only shares the routes of another Ingress.
+	Canary bool
 	// The rest are Traefik's router annotations.
 	EntryPoints string
 	// Broken names one that makes Traefik drop the Ingress.
@@ -143,6 +145,8 @@ func (i *Ingress) readAnnotation(key, value string) {
 	case key == classAnnotation:
 		i.Routing.ClassAnnotation = value
 		i.Routing.HasClassAnnotation = true
+	case key == "nginx.ingress.kubernetes.io/canary":
+		i.Routing.Canary = strings.EqualFold(value, "true")
 	case strings.HasPrefix(key, ownAnnotation):
 		// Of several mistakes the same one must be named each time.
 		if mistake := i.readOwnAnnotation(key, strings.TrimSpace(value)); mistake > i.Routing.Mistake {

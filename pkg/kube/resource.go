@@ -11,6 +11,7 @@ const (
 	EndpointSlices Resource = "endpointslices"
 	Nodes          Resource = "nodes"
 	pods           Resource = "pods"
+	events         Resource = "events"
 	namespaces     Resource = "namespaces"
 )
 

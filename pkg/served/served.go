@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/spell"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -36,6 +37,10 @@ type Verdict struct {
 	Unknown bool
 	// NGINX means that the ingress-nginx provider is the one that serves it.
 	NGINX bool
+	// Misconfigured means that it seems meant for Traefik, which does not take it
+	// on. With Unclaimed, that holds only while no other controller has taken it.
+	Misconfigured bool
+	Unclaimed     bool
 	// Reason says why Publish is false.
 	Reason string
 	// EntryPoints are sorted by name. Auxiliary is set only on those that the
@@ -64,6 +69,7 @@ func (r *Rules) Judge(ingress *kube.Ingress, selected bool, classes *kube.Store)
 	class := ingress.Class()
 	switch {
 	case !verdict.Served:
+		verdict.Misconfigured = verdict.Misconfigured && !ingress.Ignored
 	case ingress.Ignored:
 		verdict.Reason = "it is annotated " + kube.IgnoreAnnotation + "; remove that to have it published"
 	case builtin && !r.DryRun:
@@ -78,6 +84,16 @@ func (r *Rules) Judge(ingress *kube.Ingress, selected bool, classes *kube.Store)
 
 func notServed(reason string) *Verdict {
 	return &Verdict{Reason: reason}
+}
+
+func misconfigured(reason string) *Verdict {
+	return &Verdict{Misconfigured: true, Reason: reason}
+}
+
+// otherClass is the verdict on an Ingress whose class Traefik does not serve,
+// and that may be a slip for the one that it does.
+func otherClass(slip bool, reason string) *Verdict {
+	return &Verdict{Misconfigured: slip, Unclaimed: slip, Reason: reason}
 }
 
 func classesUnknown() *Verdict {
@@ -95,32 +111,36 @@ func (r *Rules) ingressProvider(ingress *kube.Ingress, selected bool, classes *k
 	}
 
 	name, wanted := routing.ClassName, provider.IngressClass
+	usual := wanted
+	if usual == "" {
+		usual = "traefik"
+	}
 	switch {
 	case name == "":
-		annotation := routing.ClassAnnotation
-		if annotation != wanted && (wanted != "" || annotation != "traefik") {
-			if wanted == "" {
-				wanted = "traefik"
-			}
-			return notServed(fmt.Sprintf("its class annotation is %q, and Traefik serves %q; set spec.ingressClassName if it is meant for Traefik", annotation, wanted))
+		if annotation := routing.ClassAnnotation; annotation != wanted && annotation != usual {
+			slip := classes.Controllers[annotation] == "" && spell.Nearest(annotation, []string{usual}) != ""
+			return otherClass(slip, fmt.Sprintf("its class annotation is %.63q, and Traefik serves %q; correct that annotation, or set spec.ingressClassName, if it is meant for Traefik", annotation, usual))
 		}
 	case provider.NoClassLookup:
-		return notServed("it has spec.ingressClassName, and Traefik looks up no IngressClass (disableClusterScopeResources, as under rbac.namespaced); use the kubernetes.io/ingress.class annotation instead")
+		return otherClass(spell.Nearest(name, []string{usual}) != "", "it has spec.ingressClassName, and Traefik looks up no IngressClass (disableClusterScopeResources, as under rbac.namespaced); use the kubernetes.io/ingress.class annotation instead")
+	case classes.Access == kube.Ready && classes.Controllers[name] == "":
+		if name != usual && (wanted != "" || classes.Controllers[usual] == traefikController) {
+			return otherClass(true, fmt.Sprintf("IngressClass %q does not exist; set spec.ingressClassName to %q if it is meant for Traefik", name, usual))
+		}
+		return otherClass(true, fmt.Sprintf("IngressClass %q does not exist; create it with controller %s if it is meant for Traefik", name, traefikController))
 	case wanted != "" && name != wanted:
 		return notServed(fmt.Sprintf("its class is %q, and Traefik serves only %q", name, wanted))
 	case classes.Access != kube.Ready:
 		return classesUnknown()
-	case classes.Controllers[name] == "":
-		return notServed(fmt.Sprintf("IngressClass %q does not exist; create it with controller %s if it is meant for Traefik", name, traefikController))
 	case classes.Controllers[name] != traefikController:
 		return notServed(fmt.Sprintf("IngressClass %q belongs to %s, not to Traefik", name, classes.Controllers[name]))
 	}
 
 	if routing.Broken != "" {
-		return notServed("Traefik drops it because it cannot read its " + routing.Broken + " annotation; correct that annotation's name or value")
+		return misconfigured("Traefik drops it because it cannot read its " + routing.Broken + " annotation; correct that annotation's name or value")
 	}
 	if routing.CrossProvider && provider.CrossProviderNamespaces != nil && !contains(provider.CrossProviderNamespaces, ingress.Namespace) {
-		return notServed("Traefik drops it because it names middlewares or TLS options; add its namespace to the provider's crossProviderNamespaces")
+		return misconfigured("Traefik drops it because it names middlewares or TLS options; add its namespace to the provider's crossProviderNamespaces")
 	}
 	return r.servedOn(r.ingressEntryPoints(routing.EntryPoints), routing.EntryPoints)
 }
@@ -156,7 +176,7 @@ func (r *Rules) nginxProvider(ingress *kube.Ingress, classes *kube.Store) *Verdi
 
 func (r *Rules) servedOn(entryPoints []static.EntryPoint, named string) *Verdict {
 	if len(entryPoints) == 0 && len(r.Traefik.EntryPoints) > 0 {
-		return notServed(fmt.Sprintf("Traefik has no TCP entry point for it (it asks for %q); name one that exists in its router.entrypoints annotation", named))
+		return misconfigured(fmt.Sprintf("Traefik has no TCP entry point for it (it asks for %.200q); name one that exists in its router.entrypoints annotation", named))
 	}
 	return &Verdict{Served: true, EntryPoints: entryPoints}
 }

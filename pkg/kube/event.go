@@ -1,0 +1,42 @@
+package kube
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// maxMessage is the API's limit on an Event's message, in bytes.
+const maxMessage = 1024
+
+// unprintable matches what could move the cursor in the terminal of someone who reads an Event.
+var unprintable = regexp.MustCompile(`[\pC\x{2028}\x{2029}]+`)
+
+// Event is one to be put on an Ingress.
+type Event struct {
+	Ingress *Ingress
+	// Type is Warning or Normal, and Reason is one word.
+	Type    string
+	Reason  string
+	Message string
+}
+
+// CreateEvent sends an Event.
+func (c *Client) CreateEvent(event *Event) *Failure {
+	ingress, now := event.Ingress, time.Now().UTC()
+	message := unprintable.ReplaceAllString(event.Message, " ")
+	if len(message) > maxMessage {
+		// The fix stands at the end, so the middle goes.
+		message = strings.ToValidUTF8(message[:maxMessage/2]+"..."+message[len(message)-maxMessage/2+3:], "")
+	}
+	quoted, _ := json.Marshal(message)
+	// All other text here is names, which Go quotes as JSON does.
+	body := fmt.Sprintf(`{"apiVersion":"v1","kind":"Event","metadata":{"name":"%.200s.%x"},"type":%q,"reason":%q,"message":%s,`+
+		`"involvedObject":{"apiVersion":"networking.k8s.io/v1","kind":"Ingress","namespace":%q,"name":%[1]q,"uid":%[7]q},`+
+		`"source":{"component":"traefik-status-publisher"},"count":1,"firstTimestamp":%[8]q,"lastTimestamp":%[8]q}`,
+		ingress.Name, now.UnixNano(), event.Type, event.Reason, string(quoted), ingress.Namespace, ingress.UID, now.Format(time.RFC3339))
+	r := &request{verb: "create", resource: events, namespace: ingress.Namespace, body: []byte(body)}
+	return c.call(r, func(_ json.RawMessage) error { return nil })
+}
