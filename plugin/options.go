@@ -10,6 +10,7 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
 
@@ -21,9 +22,10 @@ const (
 )
 
 var (
-	optionNames = []string{"enabled", "service", "addresses", "source", "ipFamily", "classes", "entryPoints", "ingressNGINX", "ingressClass", "namespaces", "labelSelector", "dryRun", "listen", "workers"}
+	optionNames = []string{"enabled", "service", "addresses", "source", "ipFamily", "classes", "entryPoints", "ingressNGINX", "ingressClass", "namespaces", "labelSelector", "routeCheck", "events", "dryRun", "listen", "workers"}
 	targetNames = []string{"service", "addresses", "source"}
 	sourceNames = []string{"auto", "loadBalancer", "externalIPs", "nodes", "nodeInternalIPs", "clusterIP", "ingress"}
+	checkNames  = []string{"off", "report", "require"}
 	familyNames = []string{"both", "IPv4", "IPv6"}
 	dnsLabel    = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
 )
@@ -74,6 +76,13 @@ func readOptions(alias string, given map[string]interface{}) *options {
 			o.readNamespaces(v)
 		case "labelSelector":
 			rules.LabelSelector = strings.Join(o.list(v), ",")
+		case "routeCheck":
+			// YAML may read off as false.
+			if !strings.EqualFold(o.text(v), "false") {
+				settings.RouteCheck = routers.Mode(strings.TrimPrefix(o.keyword(v, checkNames), "off"))
+			}
+		case "events":
+			settings.Events = o.boolean(v)
 		case "dryRun":
 			rules.DryRun = o.boolean(v)
 		case "listen":

@@ -55,9 +55,9 @@ func (p *Provider) Init() error {
 	return nil
 }
 
-// Provide starts publishing and returns. It gives Traefik no configuration.
-func (p *Provider) Provide(_ chan<- json.Marshaler) error {
-	s := &starter{ctx: p.ctx, alias: p.alias, given: p.config.Options, args: os.Args[1:], environ: os.Environ()}
+// Provide starts publishing and returns. Only the route check gives Traefik any configuration.
+func (p *Provider) Provide(configurations chan<- json.Marshaler) error {
+	s := &starter{ctx: p.ctx, configurations: configurations, alias: p.alias, given: p.config.Options, args: os.Args[1:], environ: os.Environ()}
 	s.group = &routine.Group{Context: p.ctx, OnPanic: s.notePanic}
 	s.group.Repeat(s.step)
 	return nil

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"encoding/json"
 	"strconv"
 	"strings"
 	"time"
@@ -16,12 +17,13 @@ import (
 
 // starter wires the packages together.
 type starter struct {
-	ctx     context.Context
-	group   *routine.Group
-	alias   string
-	given   map[string]interface{}
-	args    []string
-	environ []string
+	ctx            context.Context
+	group          *routine.Group
+	alias          string
+	given          map[string]interface{}
+	args           []string
+	environ        []string
+	configurations chan<- json.Marshaler
 
 	log        *logs.Logger
 	problems   *logs.Problems
@@ -60,6 +62,7 @@ func (s *starter) prepare() bool {
 
 	o.fitTo(traefik, unreadable)
 	rules := o.settings.Rules
+	o.settings.Provide = s.provide
 	s.publisher = publish.New(o.settings, s.log, s.problems, func() time.Time { return now() })
 	if o.listen != "" {
 		s.serve(o.listen)
@@ -104,6 +107,12 @@ func (s *starter) switchedOff(source string) bool {
 		}
 	}
 	return off
+}
+
+func (s *starter) provide(configuration json.RawMessage) {
+	var message json.Marshaler = configuration
+	configurations := s.configurations
+	configurations <- message
 }
 
 // serve keeps trying for the port, which an old pod on the same host may hold.

@@ -34,6 +34,8 @@ type Install struct {
 	Self  kube.Identity
 	Rules *served.Rules
 	Peers *peers.Peers
+	// RequireRoute means that an Ingress gets its first address only once it is routed.
+	RequireRoute bool
 	// Ingresses is how many are known.
 	Ingresses int
 	// PausedUntil is the end of a pause that the API server has asked for.
@@ -50,6 +52,10 @@ type Facts struct {
 	Verdict   *served.Verdict
 	// Plan is nil unless the verdict is to publish.
 	Plan *plan.Plan
+	// Unrouted says why Traefik does not route it. With Unchecked, it says why
+	// that is not known. It is empty if Traefik does, or is not asked.
+	Unrouted  string
+	Unchecked bool
 	// Sending is the status of a write that is on its way.
 	Sending string
 	// Retry is nil unless the last write failed.
@@ -92,6 +98,9 @@ func Decide(m *Memory, f *Facts, now time.Duration) *Outcome {
 		if out == nil {
 			out = unsettled(m, f, now)
 		}
+		if f.Unrouted != "" || m.unroutedAt != 0 {
+			noteRoute(m, f, out, now)
+		}
 	}
 	return record(m, out)
 }
@@ -116,6 +125,8 @@ func unsettled(m *Memory, f *Facts, now time.Duration) *Outcome {
 	switch {
 	case m.status != "" && strangersAddress(m, f):
 		return classless(f)
+	case f.Unrouted != "" && heldBack(m, f):
+		return &Outcome{State: Waiting, Reason: firstAddress + f.Unrouted}
 	case f.Install.Rules.DryRun:
 		return &Outcome{State: Pending, Level: logs.Info, Reason: "dry run: would replace " + kube.HostList(m.status) + " with " + f.Plan.Reason}
 	case now < m.waitUntil && waits(m, f):

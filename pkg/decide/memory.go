@@ -44,6 +44,8 @@ type Memory struct {
 	contestedAt time.Duration
 	// withdrawAt is set once an edit has taken it away from Traefik.
 	withdrawAt time.Duration
+	// unroutedAt is since when Traefik has been known not to route it.
+	unroutedAt time.Duration
 
 	// toldState and toldReason are the last outcome that was news.
 	toldState  State

@@ -20,18 +20,31 @@ func unpublished(m *Memory, f *Facts, now time.Duration) *Outcome {
 	noteStatus(m, f)
 	m.want = ""
 	m.contestedAt = 0
+	m.unroutedAt = 0
 	if f.Verdict.Unknown && !f.Unwatched {
 		return &Outcome{State: Waiting, Reason: f.Verdict.Reason}
 	}
 	if !mayWithdraw(m, f) {
 		m.withdrawAt = 0
-		return &Outcome{State: Skipped, Reason: f.Verdict.Reason, Level: logs.Info, Forget: f.Unwatched}
+		out := skipped(m, f, f.Verdict.Reason)
+		out.Forget = f.Unwatched
+		return out
 	}
 	reason := f.Verdict.Reason + "; its address is withdrawn after five minutes, unless another controller writes one"
 	if now < m.withdrawAt {
-		return &Outcome{State: Skipped, Reason: reason, Level: logs.Info, Again: m.withdrawAt}
+		out := skipped(m, f, reason)
+		out.Again = m.withdrawAt
+		return out
 	}
 	return write(m, f, reason, now)
+}
+
+// skipped takes an unknown class for a slip unless another controller has written a status.
+func skipped(m *Memory, f *Facts, reason string) *Outcome {
+	if f.Verdict.Misconfigured && (!f.Verdict.Unclaimed || m.status == "" || installs(m, f)) {
+		return misconfigured(Skipped, reason)
+	}
+	return &Outcome{State: Skipped, Reason: reason, Level: logs.Info}
 }
 
 // mayWithdraw reports whether an edit has taken an Ingress away from Traefik

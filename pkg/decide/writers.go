@@ -82,6 +82,11 @@ func switching() *Outcome {
 	}
 }
 
+// installs reports whether the status is known to be this install's.
+func installs(m *Memory, f *Facts) bool {
+	return m.status == m.ours || f.Ingress.Writer == f.Install.Self.Manager
+}
+
 // siblingsStatus reports whether another replica may have written the status.
 func siblingsStatus(m *Memory, f *Facts) bool {
 	return m.rivalAt != 0 || f.Ingress.Writer == f.Install.Self.Manager

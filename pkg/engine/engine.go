@@ -18,6 +18,7 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/peers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
 
@@ -27,11 +28,13 @@ const chunk = 100
 
 // Config is all that an Engine is told.
 type Config struct {
-	Version  string
-	Self     kube.Identity
-	Options  *plan.Options
-	Log      *logs.Logger
-	Problems *logs.Problems
+	Version    string
+	Self       kube.Identity
+	Options    *plan.Options
+	RouteCheck routers.Mode
+	Events     bool
+	Log        *logs.Logger
+	Problems   *logs.Problems
 	// Backoff gives the pause after a number of failures in a row.
 	Backoff func(failures int) time.Duration
 }
@@ -41,6 +44,10 @@ type Engine struct {
 	Known  *cluster.Known
 	Groups *plan.Groups
 	Work   *queue.Work
+	// Events is nil unless they are to be sent.
+	Events *journal.Events
+	// Edits counts the changes to Ingresses that may change Traefik's routers.
+	Edits int
 
 	config  *Config
 	rules   *served.Rules
@@ -55,6 +62,11 @@ type Engine struct {
 	// epoch counts the changes that outdate all verdicts.
 	epoch      int
 	lastJudged *judgement
+	// table is nil while Traefik's routers are unknown, and unchecked then says why.
+	table     *routers.Table
+	unchecked string
+	// unrouted has the Ingresses that were not routed at their last check.
+	unrouted map[string]bool
 }
 
 // New returns an Engine that starts now, with its first reads wanted.
@@ -64,8 +76,12 @@ func New(config *Config, now time.Duration) *Engine {
 		Known: cluster.NewKnown(config.Self, config.Options.Services(), config.Problems), Work: queue.NewWork(),
 		config: config, rules: rules, peers: peers.New(now), journal: journal.New(config.Log, config.Problems), entries: map[string]*entry{},
 		stale: &queue.Line{}, timers: queue.NewTimers(), retries: queue.NewRetries(config.Backoff),
+		unchecked: notAsked, unrouted: map[string]bool{},
 	}
-	e.install = &decide.Install{Self: config.Self, Rules: rules, Peers: e.peers}
+	e.install = &decide.Install{Self: config.Self, Rules: rules, Peers: e.peers, RequireRoute: config.RouteCheck == routers.Require}
+	if config.Events && !rules.DryRun {
+		e.Events = journal.NewEvents(config.Problems)
+	}
 	e.Groups = plan.NewGroups(config.Options, e.Known.View)
 
 	lookup := rules.Traefik.Ingress != nil && !rules.Traefik.Ingress.NoClassLookup
@@ -94,6 +110,9 @@ func (e *Engine) Next() time.Duration {
 		return 1
 	}
 	next := e.Known.PlansAt
+	if e.Events != nil {
+		next = queue.Sooner(next, e.Events.Timers.Next)
+	}
 	for _, at := range []time.Duration{e.peers.Next, e.timers.Next, e.retries.Next, e.journal.Next} {
 		if next == 0 || (at != 0 && at < next) {
 			next = at
@@ -114,6 +133,15 @@ func (e *Engine) Advance(now time.Duration) {
 		}
 	}
 	e.journal.Flush(now)
+	if e.Events != nil {
+		e.Events.Advance(now)
+	}
+}
+
+// HasEvent reports whether this replica has an Event to send. Only the one that
+// writes first sends any. The others keep theirs, in case they take its place.
+func (e *Engine) HasEvent() bool {
+	return e.Events.Due.Length > 0 && e.peers.Standing.Rank == 0 && !e.peers.Standing.Leaving
 }
 
 // catchUp brings up to date all that follows from Known. It comes before every decision.

@@ -32,6 +32,10 @@ type entry struct {
 	// can draw the other Ingresses to a Service.
 	carried string
 	moved   bool
+	// checked means that its facts show the route check of its spec. No routers
+	// from before trustFrom count.
+	checked   bool
+	trustFrom time.Duration
 	// urgent puts it ahead of bulk work: someone has just changed it.
 	urgent bool
 	// busy means that a worker has it.
@@ -96,6 +100,9 @@ func (e *Engine) add(made *entry, now time.Duration) {
 	e.judge(made, now)
 	e.entries[made.key] = made
 	e.install.Ingresses++
+	if made.urgent && made.group != nil {
+		e.Edits++
+	}
 	e.review(made, now)
 }
 
@@ -136,6 +143,11 @@ func (e *Engine) change(found *entry, ingress *kube.Ingress, selected, unwatched
 		f.Unwatched = unwatched
 		e.judge(found, now)
 	}
+	// Any change but that of the status may be to an annotation that Traefik reads.
+	if ingress.Generation != before.Generation || (ingress.Status == before.Status && ingress.Version != before.Version && e.unrouted[found.key]) {
+		found.checked = false
+		e.Edits++
+	}
 	if f.Retry != nil && ingress.Version != before.Version {
 		e.retries.Edited(found.key)
 	}
@@ -164,6 +176,7 @@ func (e *Engine) judge(found *entry, now time.Duration) {
 	}
 	f.Verdict = last.verdict
 	found.epoch = e.epoch
+	found.checked = false
 	var group *plan.Group
 	if !f.Unwatched {
 		group = last.group
@@ -178,6 +191,7 @@ func (e *Engine) move(found *entry, group *plan.Group, now time.Duration) {
 	e.carry(found, "", now)
 	e.Groups.Move(found.group, group)
 	found.group = group
+	delete(e.unrouted, found.key)
 }
 
 // count has an Ingress's group count the status that it carries.
@@ -218,6 +232,9 @@ func (e *Engine) decide(found *entry, now time.Duration) bool {
 		if found.carried != f.Ingress.Status {
 			e.count(found, now)
 		}
+		if !found.checked && e.config.RouteCheck != "" {
+			e.check(found, now)
+		}
 		current = found.group.Plan
 	} else if !f.Verdict.Unknown {
 		f.Ingress = f.Ingress.Slim()
@@ -241,6 +258,11 @@ func (e *Engine) decide(found *entry, now time.Duration) bool {
 	if !f.Unwatched && (out.Level != logs.Debug || out.Notice != "" || e.journal.Debug) {
 		e.journal.Record(found.key, before, out, now)
 	}
+	if e.Events != nil && f.Unwatched {
+		e.Events.Forget(found.key)
+	} else if e.Events != nil {
+		e.Events.Record(found.key, f.Ingress, out, now)
+	}
 	return out.Write && !found.busy
 }
 
@@ -258,6 +280,9 @@ func (e *Engine) remove(found *entry, now time.Duration) {
 	var none *plan.Group
 	e.move(found, none, now)
 	e.timers.Set(found.key, 0)
+	if e.Events != nil {
+		e.Events.Forget(found.key)
+	}
 	delete(e.entries, found.key)
 	e.install.Ingresses--
 }

@@ -5,6 +5,7 @@ package publish
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
@@ -44,6 +46,10 @@ type Settings struct {
 	EntryPoints map[string]*Target
 	Family      address.Family
 	Workers     int
+	// RouteCheck needs Provide, which gives Traefik a configuration.
+	RouteCheck routers.Mode
+	Provide    func(configuration json.RawMessage)
+	Events     bool
 }
 
 // Publisher is the plugin's controller.
@@ -68,6 +74,11 @@ type Publisher struct {
 	// alarmFor is the engine's time that the alarm is set for.
 	alarmFor time.Duration
 	counts   *Counts
+	// sender and poller wake the goroutines for Events and the route check, if
+	// those run. edits is the engine's count when poller last did.
+	sender *routine.Alarm
+	poller *routine.Alarm
+	edits  int
 }
 
 // New returns a Publisher that does nothing until Start.
@@ -95,7 +106,10 @@ func (p *Publisher) Start(ctx context.Context, client *kube.Client) {
 	if selecting {
 		rules.NGINXNamespaces = []string{}
 	}
-	e := engine.New(&engine.Config{Version: p.settings.Version, Self: client.Self, Options: p.options(), Log: p.log, Problems: p.problems, Backoff: backoff}, now)
+	e := engine.New(&engine.Config{
+		Version: p.settings.Version, Self: client.Self, Options: p.options(), RouteCheck: p.settings.RouteCheck, Events: p.settings.Events,
+		Log: p.log, Problems: p.problems, Backoff: backoff,
+	}, now)
 	p.engine = e
 	p.runner = &cluster.Runner{Known: e.Known, Client: client, Group: p.group, Lock: p.lock, Observe: e.Observe, Gone: e.Gone, Listed: e.Listed}
 	if selecting {
@@ -104,6 +118,13 @@ func (p *Publisher) Start(ctx context.Context, client *kube.Client) {
 	p.group.Repeat(p.keepTime)
 	p.group.Repeat(p.returnMemory)
 	p.startWorkers()
+	if p.settings.RouteCheck != "" {
+		p.startRouteCheck()
+	}
+	if e.Events != nil {
+		p.sender = routine.NewAlarm(ctx)
+		p.group.Repeat(p.sendEvent)
+	}
 }
 
 func (p *Publisher) options() *plan.Options {
@@ -141,6 +162,13 @@ func (p *Publisher) startDue() {
 	}
 	if e.Work.Waiting() {
 		p.work.Signal()
+	}
+	if p.sender != nil && e.HasEvent() {
+		p.sender.Set(0)
+	}
+	if p.poller != nil && p.edits != e.Edits {
+		p.edits = e.Edits
+		p.poller.Set(0)
 	}
 	if next := e.Next(); next != 0 && (p.alarmFor == 0 || next < p.alarmFor) {
 		p.alarmFor = next

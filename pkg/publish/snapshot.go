@@ -76,6 +76,8 @@ type Ingress struct {
 	Name      string `json:"name"`
 	State     State  `json:"state"`
 	Reason    string `json:"reason"`
+	// Misconfigured means that it seems meant for Traefik, and gets no address or no route.
+	Misconfigured bool `json:"misconfigured"`
 	// Addresses are those planned for it, and Current those that it has.
 	Addresses []string `json:"addresses"`
 	Current   []string `json:"current"`
@@ -83,8 +85,9 @@ type Ingress struct {
 
 // Counts are the numbers behind the metrics.
 type Counts struct {
-	States map[State]int
-	Writes map[Result]int
+	States        map[State]int
+	Writes        map[Result]int
+	Misconfigured int
 	// Delays counts the writes that came within each of DelayBounds, in
 	// seconds, of being needed.
 	DelayBounds []float64
@@ -123,7 +126,10 @@ func (p *Publisher) Snapshot(withIngresses bool) *Snapshot {
 	for _, row := range rows {
 		out := row.Outcome
 		s.Counts.States[State(out.State)]++
-		if out.Problem {
+		if out.Misconfigured {
+			s.Counts.Misconfigured++
+			troubled["misconfigured: "+out.Reason]++
+		} else if out.Problem {
 			troubled[string(out.State)+": "+out.Reason]++
 		}
 	}
@@ -203,7 +209,7 @@ func listIngresses(rows []engine.Row) []Ingress {
 			hosts[current] = kube.Hosts(current)
 		}
 		list = append(list, Ingress{
-			Namespace: ingress.Namespace, Name: ingress.Name, State: State(out.State), Reason: out.Reason,
+			Namespace: ingress.Namespace, Name: ingress.Name, State: State(out.State), Reason: out.Reason, Misconfigured: out.Misconfigured,
 			Addresses: hosts[want], Current: hosts[current],
 		})
 	}

@@ -52,6 +52,8 @@ func metrics(s *publish.Snapshot) string {
 	for _, state := range states() {
 		x.sample(label("state", string(state)), counts.States[state])
 	}
+	x.family("misconfigured_ingresses", "gauge", "Ingresses that seem meant for Traefik, and get no address or no route.")
+	x.sample("", counts.Misconfigured)
 	x.family("writes_total", "counter", "Status writes by result.")
 	for _, result := range []publish.Result{publish.Written, publish.Conflict, publish.NotFound, publish.Refused, publish.Errored} {
 		x.sample(label("result", string(result)), counts.Writes[result])

@@ -13,6 +13,8 @@ import (
 // rowsPerPage keeps the page quick with any number of Ingresses.
 const rowsPerPage = 200
 
+const misconfigured = "misconfigured"
+
 // page is what the template shows.
 type page struct {
 	Status *publish.Snapshot
@@ -36,19 +38,29 @@ type tab struct {
 func writePage(w io.Writer, s *publish.Snapshot, query url.Values) error {
 	p := &page{Status: s, Query: strings.TrimSpace(query.Get("q")), State: query.Get("state"), Number: 1}
 	wanted := strings.ToLower(p.Query)
+	// A misconfigured Ingress keeps its state, but stands before all others.
+	counts := map[string]int{}
 	byState := map[string][]int{}
 	for i, row := range s.Ingresses {
-		if wanted == "" || strings.Contains(strings.ToLower(row.Namespace+"/"+row.Name+" "+row.Reason+" "+strings.Join(row.Current, " ")), wanted) {
-			byState[string(row.State)] = append(byState[string(row.State)], i)
+		if wanted != "" && !strings.Contains(strings.ToLower(row.Namespace+"/"+row.Name+" "+row.Reason+" "+strings.Join(row.Current, " ")), wanted) {
+			continue
+		}
+		place := string(row.State)
+		counts[place]++
+		shown := p.State == "" || p.State == place
+		if row.Misconfigured {
+			place = misconfigured
+			counts[place]++
+		}
+		if shown || p.State == place {
+			byState[place] = append(byState[place], i)
 		}
 	}
-	var matches []int
+	matches := byState[misconfigured]
+	p.Tabs = append(p.Tabs, tab{State: misconfigured, Count: counts[misconfigured]})
 	for _, state := range states() {
-		name := string(state)
-		p.Tabs = append(p.Tabs, tab{State: name, Count: len(byState[name])})
-		if p.State == "" || p.State == name {
-			matches = append(matches, byState[name]...)
-		}
+		p.Tabs = append(p.Tabs, tab{State: string(state), Count: counts[string(state)]})
+		matches = append(matches, byState[string(state)]...)
 	}
 
 	p.Total = len(matches)
@@ -84,7 +96,7 @@ nav,form{margin:.6rem 0}nav a{margin-right:.9rem}[aria-current]{font-weight:700;
 input,button{font:inherit;padding:.2rem .5rem}
 .problem{border-left:4px solid #d33;background:#d331;padding:.5rem .8rem;margin:.4rem 0;overflow-wrap:anywhere}
 .state{padding:.1rem .5rem;border-radius:1rem;background:#8883;white-space:nowrap}
-.published{background:#2a54}.failed,.contested{background:#d335}.waiting,.pending{background:#e905}
+.published{background:#2a54}.failed,.contested,.misconfigured{background:#d335}.waiting,.pending{background:#e905}
 </style></head><body>
 <h1>Ingress status publisher</h1>
 <p>{{.Status.Version}}{{if .Status.DryRun}} &middot; <strong>dry run: nothing is written</strong>{{end}}{{with .Status.Scope}} &middot; {{.}}{{end}} &middot; <a href="status.json">JSON</a> &middot; <a href="metrics">metrics</a></p>
@@ -99,7 +111,7 @@ input,button{font:inherit;padding:.2rem .5rem}
 <nav><a href="?q={{.Query}}"{{if not .State}} aria-current="true"{{end}}>all</a>
 {{range .Tabs}}<a href="?q={{$.Query}}&amp;state={{.State}}"{{if eq .State $.State}} aria-current="true"{{end}}>{{.State}} {{.Count}}</a>{{end}}</nav>
 <table><thead><tr><th>Ingress<th>State<th>Status now<th>Reason</thead><tbody>
-{{range .Rows}}<tr><td>{{.Namespace}}/{{.Name}}<td><span class="state {{.State}}">{{.State}}</span><td>{{template "list" .Current}}<td>{{.Reason}}{{end}}
+{{range .Rows}}<tr><td>{{.Namespace}}/{{.Name}}<td><span class="state {{.State}}">{{.State}}</span>{{if .Misconfigured}} <span class="state misconfigured">misconfigured</span>{{end}}<td>{{template "list" .Current}}<td>{{.Reason}}{{end}}
 </tbody></table>
 <nav>{{with .Previous}}<a rel="prev" href="?q={{$.Query}}&amp;state={{$.State}}&amp;page={{.}}">previous</a>{{end}}
 {{with .Next}}<a rel="next" href="?q={{$.Query}}&amp;state={{$.State}}&amp;page={{.}}">next</a>{{end}}{{len .Rows}} of {{.Total}} shown</nav></section>

@@ -60,7 +60,7 @@ func TestPageFiltersAndPutsTroubleFirst(t *testing.T) {
 		}
 	}
 	tabs := strings.Join(captured(`>([a-z]+ \d+)</a>`, render(t, s, "q=shop&state=waiting")), ", ")
-	if want := "failed 0, contested 0, waiting 1, pending 0, published 1, skipped 0"; tabs != want {
+	if want := "misconfigured 0, failed 0, contested 0, waiting 1, pending 0, published 1, skipped 0"; tabs != want {
 		t.Errorf("the tabs are %q, want %q", tabs, want)
 	}
 }
