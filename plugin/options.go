@@ -15,8 +15,7 @@ import (
 )
 
 const (
-	defaultWorkers = 8
-	maxWorkers     = 64
+	maxWorkers = 64
 	// allNamespaces states the default, where Traefik's own cannot be read.
 	allNamespaces = "*"
 )
@@ -46,7 +45,7 @@ type options struct {
 // readOptions checks all that can be checked without Traefik's configuration.
 func readOptions(alias string, given map[string]interface{}) *options {
 	rules := &served.Rules{}
-	settings := &publish.Settings{Version: Version, Rules: rules, Classes: map[string]*publish.Target{}, EntryPoints: map[string]*publish.Target{}, Workers: defaultWorkers}
+	settings := &publish.Settings{Version: Version, Rules: rules, Classes: map[string]*publish.Target{}, EntryPoints: map[string]*publish.Target{}}
 	o := &options{enabled: true, settings: settings}
 
 	for _, v := range children("", given) {

@@ -1,9 +1,12 @@
 package publish
 
 import (
+	"fmt"
+	"runtime"
 	"runtime/debug"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
 )
 
@@ -16,5 +19,17 @@ func (p *Publisher) returnMemory() bool {
 		return true
 	}
 	debug.FreeOSMemory()
+	p.checkMemoryLimit()
 	return false
+}
+
+// checkMemoryLimit warns if GOMEMLIMIT leaves the heap no room to grow between
+// collections. Go then collects all the time, and Traefik serves far fewer requests.
+func (p *Publisher) checkMemoryLimit() {
+	stats := &runtime.MemStats{}
+	runtime.ReadMemStats(stats)
+	needed := int64(stats.Sys-stats.HeapSys+2*stats.HeapAlloc) >> 20
+	if limit := debug.SetMemoryLimit(-1) >> 20; limit < needed {
+		p.log.Log(logs.Warn, fmt.Sprintf("GOMEMLIMIT is %d MiB, and with the plugin Traefik needs about %d MiB to serve at full speed; raise Traefik's memory limit, from which the Helm chart sets GOMEMLIMIT", limit, needed))
+	}
 }

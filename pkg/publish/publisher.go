@@ -15,6 +15,7 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
@@ -45,7 +46,8 @@ type Settings struct {
 	Classes     map[string]*Target
 	EntryPoints map[string]*Target
 	Family      address.Family
-	Workers     int
+	// Workers fixes the number of writes in flight. With zero it adapts.
+	Workers int
 	// RouteCheck needs Provide, which gives Traefik a configuration.
 	RouteCheck routers.Mode
 	Provide    func(configuration json.RawMessage)
@@ -74,6 +76,8 @@ type Publisher struct {
 	// alarmFor is the engine's time that the alarm is set for.
 	alarmFor time.Duration
 	counts   *Counts
+	limit    *queue.Limit
+	inFlight int
 	// sender and poller wake the goroutines for Events and the route check, if
 	// those run. edits is the engine's count when poller last did.
 	sender *routine.Alarm
@@ -83,7 +87,7 @@ type Publisher struct {
 
 // New returns a Publisher that does nothing until Start.
 func New(settings *Settings, log *logs.Logger, problems *logs.Problems, now func() time.Time) *Publisher {
-	p := &Publisher{settings: settings, log: log, problems: problems, now: now, counts: newCounts()}
+	p := &Publisher{settings: settings, log: log, problems: problems, now: now, counts: newCounts(), limit: queue.NewLimit(settings.Workers)}
 	p.lock = &routine.Lock{Now: p.elapsed, Leaving: p.startDue}
 	p.work = sync.NewCond(&p.lock.Mutex)
 	return p
@@ -160,7 +164,7 @@ func (p *Publisher) startDue() {
 	if len(e.Known.Wanted) > 0 {
 		p.runner.StartWanted()
 	}
-	if e.Work.Waiting() {
+	if p.inFlight < p.limit.Writes && e.Work.Waiting() {
 		p.work.Signal()
 	}
 	if p.sender != nil && e.HasEvent() {

@@ -88,6 +88,8 @@ type Counts struct {
 	States        map[State]int
 	Writes        map[Result]int
 	Misconfigured int
+	// WriteLimit is how many writes may be in flight now.
+	WriteLimit int
 	// Delays counts the writes that came within each of DelayBounds, in
 	// seconds, of being needed.
 	DelayBounds []float64
@@ -146,6 +148,7 @@ func (p *Publisher) copyInto(s *Snapshot) []engine.Row {
 	p.lock.Mutex.Lock()
 	defer p.lock.Mutex.Unlock()
 	s.Scope = p.settings.Rules.Describe()
+	s.Counts.WriteLimit = p.limit.Writes
 	if p.engine == nil {
 		return []engine.Row{}
 	}

@@ -17,7 +17,7 @@ type worker struct {
 
 func (p *Publisher) startWorkers() {
 	context.AfterFunc(p.group.Context, p.wakeWorkers)
-	for i := 0; i < p.settings.Workers; i++ {
+	for i := 0; i < p.limit.Writes; i++ {
 		p.startWorker()
 	}
 }
@@ -58,9 +58,10 @@ func (w *worker) await() bool {
 	p.lock.Mutex.Lock()
 	defer p.lock.Leave()
 	for p.group.Context.Err() == nil {
-		if p.engine.Work.Waiting() {
+		if p.inFlight < p.limit.Writes && p.engine.Work.Waiting() {
 			w.job = p.engine.Take(p.elapsed())
 			if w.job != nil {
+				p.inFlight++
 				return true
 			}
 			p.startDue()
@@ -93,6 +94,8 @@ func (w *worker) finish() {
 	defer p.lock.Leave()
 	var none *engine.Job
 	w.job = none
+	p.inFlight--
+	p.limit.Answered(job.Began, job.Failure != nil && job.Failure.Code == http.StatusTooManyRequests, now)
 	if job.Sent {
 		p.counts.count(resultOf(job.Failure), now-job.Due)
 	}
@@ -104,6 +107,7 @@ func (w *worker) abandon() {
 	if w.job != nil {
 		w.p.lock.Mutex.Lock()
 		defer w.p.lock.Mutex.Unlock()
+		w.p.inFlight--
 		w.p.engine.Abandon(w.job)
 	}
 }

@@ -59,6 +59,9 @@ func metrics(s *publish.Snapshot) string {
 		x.sample(label("result", string(result)), counts.Writes[result])
 	}
 
+	x.family("writes_in_flight_limit", "gauge", "How many status writes may be in flight now.")
+	x.sample("", counts.WriteLimit)
+
 	x.family("publish_delay_seconds", "histogram", "Time from a status being found wrong to this replica having written it.")
 	for i, bound := range counts.DelayBounds {
 		x.sample("_bucket"+label("le", fmt.Sprint(bound)), counts.Delays[i])

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net"
 	"net/http/httptest"
@@ -30,13 +31,46 @@ func TestAnswers(t *testing.T) {
 	} {
 		asked := ""
 		reply := httptest.NewRecorder()
-		answer(reply, httptest.NewRequest(test.method, test.path, nil), func(withIngresses bool) *publish.Snapshot {
+		h := &handler{source: func(withIngresses bool) *publish.Snapshot {
 			asked += fmt.Sprint(withIngresses)
 			return emptySnapshot()
-		})
+		}}
+		h.answer(reply, httptest.NewRequest(test.method, test.path, nil))
 		header, body := reply.Header(), reply.Body.String()
 		if reply.Code != test.code || asked != test.asked || !strings.HasPrefix(header.Get("Content-Type"), test.mediaType) || !strings.Contains(body, test.body) {
 			t.Errorf("%s %s: status %d, source asked %q, headers %v, body %q", test.method, test.path, reply.Code, asked, header, body)
+		}
+	}
+}
+
+func TestReadersPastTheLimitAreTurnedAwayButNotScrapes(t *testing.T) {
+	h := &handler{source: func(_ bool) *publish.Snapshot { return emptySnapshot() }}
+	for busy, want := range map[int64]string{maxReaders - 1: "200 200 200 ", maxReaders: "503 503 200 "} {
+		h.readers.Store(busy)
+		got := ""
+		for _, path := range []string{"/", "/status.json", "/metrics"} {
+			reply := httptest.NewRecorder()
+			h.answer(reply, httptest.NewRequest("GET", path, nil))
+			got += fmt.Sprint(reply.Code, " ")
+		}
+		if got != want || h.readers.Load() != busy {
+			t.Errorf("beside %d readers: got %s, want %s, and %d readers are left", busy, got, want, h.readers.Load())
+		}
+	}
+}
+
+func TestJSONInPartsIsTheJSONOfTheWhole(t *testing.T) {
+	for _, count := range []int{0, 1, rowsPerPart, rowsPerPart + 1, 3 * rowsPerPart} {
+		s := emptySnapshot()
+		s.Ingresses = []publish.Ingress{}
+		for i := 0; i < count; i++ {
+			s.Ingresses = append(s.Ingresses, publish.Ingress{Name: fmt.Sprint(i)})
+		}
+		whole, _ := json.Marshal(s)
+		reply := httptest.NewRecorder()
+		writeJSON(reply, s)
+		if got := reply.Body.String(); got != string(whole)+"\n" {
+			t.Errorf("%d Ingresses give %s", count, got)
 		}
 	}
 }
