@@ -39,7 +39,7 @@ func (m *maker) addDiscovered(source address.Rule, own []static.EntryPoint) {
 	}
 	p.polled = p.polled || len(candidates) > 1
 	for _, other := range choice.PassedOver {
-		p.PassedOver = addNew(p.PassedOver, other.Service.Name+" ("+other.Reason+")")
+		p.PassedOver = addNew(p.PassedOver, other.Service.Name+" ("+m.narrowed(other.Reason)+")")
 		// Its addresses matter only if they may be the ones that some Ingress carries.
 		if theirs := results[other.Service.Name]; offers[choice.Service.Name].Carried < m.group.carriers() {
 			m.readFor(other.Service.Namespace, theirs)
@@ -48,7 +48,7 @@ func (m *maker) addDiscovered(source address.Rule, own []static.EntryPoint) {
 			}
 		}
 	}
-	m.addService(choice.Service, result, entryPoints)
+	m.addService(choice.Service, result)
 }
 
 // reached returns the ports through which Services reach some entry points:

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
@@ -11,12 +12,17 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
+// generalOption matches the name of an option in a piece of advice.
+var generalOption = regexp.MustCompile(`\b(option|set|or|remove|another) (service|addresses|source)\b`)
+
 // maker makes one plan.
 type maker struct {
 	groups *Groups
 	view   *kube.View
 	group  *Group
 	plan   *Plan
+	// scopes are the sections of the options that choose for this group alone.
+	scopes []string
 }
 
 func makePlan(groups *Groups, group *Group) *Plan {
@@ -61,6 +67,9 @@ func (m *maker) addTargets() {
 	for _, entryPoint := range entryPoints {
 		m.plan.EntryPoints = append(m.plan.EntryPoints, entryPoint.Name)
 		overridden = overridden && options.EntryPoints[strings.ToLower(entryPoint.Name)] != nil
+		if group.named {
+			m.scopes = append(m.scopes, "entryPoints."+entryPoint.Name)
+		}
 	}
 	if len(options.EntryPoints) > 0 {
 		m.read(kube.Services, m.view.Self.Namespace)
@@ -68,6 +77,7 @@ func (m *maker) addTargets() {
 	target := options.completed(options.Target)
 	if group.class != "" {
 		m.plan.AppliesTo = "class " + group.class
+		m.scopes = []string{"classes." + group.class}
 		target = options.completed(options.Classes[group.class])
 	}
 
@@ -81,6 +91,7 @@ func (m *maker) addTargets() {
 		m.lack("Traefik's pod and its Services have not been read yet", true, logs.Error)
 	case overridden:
 		for i, entryPoint := range entryPoints {
+			m.scopes = []string{"entryPoints." + entryPoint.Name}
 			m.addTarget(options.completed(options.EntryPoints[strings.ToLower(entryPoint.Name)]), entryPoints[i:i+1])
 		}
 	default:
@@ -135,15 +146,18 @@ func (m *maker) addNamed(choice *discover.Choice, source address.Rule, entryPoin
 		return
 	}
 	m.plan.elsewhere += "\n" + discover.Outside(m.view, choice.Service.Namespace)
-	m.addService(choice.Service, m.resolve(choice.Service, source, entryPoints), entryPoints)
+	m.addService(choice.Service, m.resolve(choice.Service, source, entryPoints))
 }
 
-func (m *maker) addService(service *kube.Service, result *address.Result, entryPoints []static.EntryPoint) {
+func (m *maker) addService(service *kube.Service, result *address.Result) {
 	p := m.plan
 	p.Services = addNew(p.Services, service.Namespace+"/"+service.Name)
 	m.readFor(service.Namespace, result)
 	if len(result.Addresses) == 0 {
-		m.lack(m.narrowAdvice(result.Reason, service, entryPoints), result.Loading, logs.Warn)
+		if m.group.service != "" && !result.Loading {
+			result.Reason = strings.Split(result.Reason, "; ")[0] + "; wait for its address, or name another Service in the annotation " + kube.ServiceAnnotation
+		}
+		m.lack(result.Reason, result.Loading, logs.Warn)
 		return
 	}
 	m.add(result)
@@ -175,24 +189,17 @@ func (m *maker) consider(uid string, result *address.Result) {
 	}
 }
 
-// narrowAdvice keeps the fix for a side Service from changing the address of
-// every Ingress, as the general source option would.
-func (m *maker) narrowAdvice(reason string, service *kube.Service, entryPoints []static.EntryPoint) string {
-	const general = "source=clusterIP"
-	usual := m.groups.Usual
-	switch {
-	case m.group.service != "":
-		return strings.Split(reason, "; ")[0] + "; wait for its address, or name another Service in the annotation " + kube.ServiceAnnotation
-	case m.group.class != "":
-		return strings.Replace(reason, general, "classes."+m.group.class+"."+general, 1)
-	case usual == nil || usual == m.group || len(entryPoints) == 0 || entryPoints[0].Name == "" || usual.Plan.considered[service.UID] != 0 && usual.Plan.Status == "":
-		return reason
+// narrowed makes advice name the options of just this group, since the general
+// ones would change the address of every other Ingress too.
+func (m *maker) narrowed(advice string) string {
+	if len(m.scopes) == 0 || !generalOption.MatchString(advice) {
+		return advice
 	}
-	var settings []string
-	for _, entryPoint := range entryPoints {
-		settings = append(settings, "entryPoints."+entryPoint.Name+"."+general)
+	advice = generalOption.ReplaceAllString(advice, "$1 "+m.scopes[0]+".$2")
+	if len(m.scopes) > 1 {
+		return advice + " (and the same under " + strings.Join(m.scopes[1:], ", ") + ")"
 	}
-	return strings.Replace(reason, general, strings.Join(settings, " and "), 1)
+	return advice
 }
 
 // readFor records what a rule reads besides the Service.
@@ -228,7 +235,7 @@ func (m *maker) add(result *address.Result) {
 func (m *maker) lack(reason string, loading bool, severity logs.Level) {
 	p := m.plan
 	if p.Trouble == "" || loading {
-		p.Trouble = reason
+		p.Trouble = m.narrowed(reason)
 		p.Severity = severity
 	}
 	p.Loading = p.Loading || loading
