@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 
 	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
@@ -71,6 +72,31 @@ func TestAdviceForAPodThatCannotBeReadGivesItsNode(t *testing.T) {
 	f.Service("advised", h.Headless)
 	f.Pod(placement).Start(options("source=nodes"))
 	f.shop.Gets(publicIP)
+}
+
+func TestAdviceForEachOtherMissingServiceGivesItsAddress(t *testing.T) {
+	f := install(t, h.Chart{EntryPoints: []string{"lan", "vpn"}})
+	f.IngressClass("internal", h.TraefikController)
+	lan, vpn, wiki := f.Ingress("lan", h.EntryPoints("lan")), f.Ingress("vpn", h.EntryPoints("vpn")), f.Ingress("wiki", h.Class("internal"))
+	picky := f.Ingress("picky", picksService("traefik"))
+	traefik := f.Run(options("entryPoints.vpn.service=network/vpn", "classes.internal.service=internal"))
+
+	f.explains(traefik, f.shop, "waiting", "no Service", "selects", "web")
+	// The general options would change the address of every other Ingress too.
+	f.explains(traefik, lan, "waiting", "no Service", "entryPoints.lan.service")
+	f.explains(traefik, picky, "waiting", serviceAnnotation)
+	f.explains(traefik, vpn, "waiting", "network/vpn", "create it", "entryPoints.vpn.service")
+	f.explains(traefik, wiki, "waiting", "ingress/internal", "create it", "classes.internal.service")
+
+	f.Service("traefik", h.LoadBalancer(publicIP))
+	f.shop.Gets(publicIP)
+	picky.Gets(publicIP)
+	f.Service("lan", h.LoadBalancer("192.168.0.4"), h.Expose(8443, "lan"))
+	lan.Gets("192.168.0.4")
+	f.Service("vpn", h.LoadBalancer("100.64.0.9"), func(s *corev1.Service) { s.Namespace = "network" })
+	vpn.Gets("100.64.0.9")
+	f.Service("internal", h.LoadBalancer(privateIP))
+	wiki.Gets(privateIP)
 }
 
 func TestErrorAboutTraefiksOwnPublisherNamesTheValueThatIsSet(t *testing.T) {

@@ -12,10 +12,13 @@ import (
 
 // choices is the part of /status.json that says which addresses were chosen, and what is wrong.
 type choices struct {
-	Problems []string
-	Routes   []struct {
-		EntryPoints, Services, Rules, Addresses, PassedOver []string
-		AppliesTo, Reason                                   string
+	Routes []struct {
+		Addresses, PassedOver []string
+		AppliesTo, Reason     string
+	}
+	Ingresses []struct {
+		Name          string
+		Misconfigured bool
 	}
 }
 

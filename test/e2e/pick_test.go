@@ -144,6 +144,11 @@ func TestWrongAnnotationIsReportedAndTheStatusStays(t *testing.T) {
 	for name, row := range rows {
 		f.explains(traefik, ingresses[name], "waiting", row.says...)
 	}
+	status, err := readChoices(traefik)
+	require.NoError(t, err)
+	for _, entry := range status.Ingresses {
+		require.Equal(t, entry.Name != f.shop.Name, entry.Misconfigured, entry.Name)
+	}
 
 	f.Clock.Advance(time.Hour)
 	f.shop.Keeps(publicIP)

@@ -186,3 +186,18 @@ func TestOrderOfPreferenceAmongServices(t *testing.T) {
 		f.passesOver(traefik, entryPoint+"-"+row.candidates[0].name)
 	}
 }
+
+func TestNewReplicaMakesAPublicStatusPrivateAtOnceOnlyIfAsked(t *testing.T) {
+	f := installTwoBalancers(t, h.Chart{EntryPoints: []string{"nodes"}})
+	f.Service("nodes", h.NodePort, h.Expose(8443, "nodes"))
+	f.shop.Edit(h.EntryPoints("nodes"))
+	asked := f.Ingress("asked", h.EntryPoints("web"))
+	// Traefik's own publisher lists the ExternalIPs of nodes that run no Traefik too.
+	f.shop.SetStatus("traefik", publicIP)
+	asked.SetStatus("traefik", publicIP)
+	traefik := f.Pod(h.Placement{Node: f.nodes(1)[0]}).Start(h.Traefik{Listen: true, FakeClock: true, Options: []string{"entryPoints.web.service=traefik-internal"}})
+
+	asked.Gets(privateIP)
+	f.explains(traefik, f.shop, "pending", "five minutes")
+	f.shopChangesAfterFiveMinutes("10.0.0.1")
+}
