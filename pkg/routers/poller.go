@@ -81,10 +81,12 @@ func (p *Poller) Step() bool {
 	p.failingSince = time.Time{}
 
 	routine.Sleep(p.Context, quick)
-	if began.Sub(p.editedAt) < hurried {
-		p.Alarm.Set(0)
-	} else if waiting && pause < slow {
+	if waiting && pause < slow {
 		p.Alarm.Set(pause)
+	}
+	// That may have put off the ring of an edit that came meanwhile.
+	if _, latest, _ := p.Demand(); latest != edits || began.Sub(p.editedAt) < hurried {
+		p.Alarm.Set(0)
 	}
 	return true
 }

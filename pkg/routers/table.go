@@ -1,12 +1,13 @@
 // Package routers asks Traefik which Ingresses it routes. The plugin gives Traefik
 // one router to its own API (access.go), reads the list of all routers through
-// it (poller.go), and looks each Ingress's paths up in that list (table.go).
+// it (poller.go), looks each Ingress's paths up in that list (table.go), and says
+// what to do about one that is not there (advice.go).
 package routers
 
 import (
-	"fmt"
 	"regexp"
 	"sort"
+	"strconv"
 	"strings"
 	"time"
 
@@ -101,7 +102,7 @@ func (t *Table) Missing(ingress *kube.Ingress, nginx bool) string {
 		if found, failure := lookUp(lines, provider, path, canary); failure != "" {
 			return failure + "; correct what it names"
 		} else if !found {
-			return noRouter(path, nginx)
+			return noRouter(ingress, path, nginx)
 		}
 	}
 	return ""
@@ -120,37 +121,38 @@ func (t *Table) linesIn(namespace string) string {
 
 // lookUp reports whether a path has a router that works, and else the error of one that does not.
 func lookUp(lines, provider string, path *kube.Path, anyBackend bool) (bool, string) {
-	failure := ""
+	best, failure := 0, ""
 	for _, line := range strings.Split(lines, lineEnd) {
 		fields := strings.Split(line, fieldEnd)
 		if len(fields) < 4 || fields[0] != provider || (!anyBackend && fields[1] != path.Service+":"+path.Port) {
 			continue
 		}
-		// Rules quote a host and a path in many ways, which differ only in punctuation.
-		if rule := words(fields[2]); strings.Contains(rule, words(path.Host)) && strings.Contains(rule, words(path.Path)) {
-			if fields[3] == "" {
-				return true, ""
-			}
+		if score := likeness(fields[2], path); score > best || (score == best && fields[3] == "") {
+			best = score
 			failure = fields[3]
 		}
 	}
-	return false, failure
+	return best > 0 && failure == "", failure
+}
+
+// likeness is 2 for a rule that names the very host and path, 0 for one of another
+// host or path, and 1 for one that may have made a pattern of them.
+func likeness(rule string, path *kube.Path) int {
+	host := strconv.Quote(path.Host)
+	if path.Host == "" || path.Host[0] == '*' {
+		host = strings.TrimPrefix(path.Host, "*")
+	}
+	switch {
+	case !strings.Contains(rule, host):
+		return 0
+	case strings.Contains(strings.Replace(rule, `"(?i)^`, `"`, 1), strconv.Quote(path.Path)):
+		return 2
+	case strings.Contains(words(rule), words(path.Path)):
+		return 1
+	}
+	return 0
 }
 
 func words(text string) string {
 	return strings.Trim(punctuation.ReplaceAllString(text, "-"), "-")
-}
-
-func noRouter(path *kube.Path, nginx bool) string {
-	what := fmt.Sprintf("Traefik has no router for %.200q", path.Host+path.Path)
-	if path.Default {
-		what = "Traefik has no router for its default backend, and takes that of only one Ingress"
-	}
-	switch {
-	case path.Service == "":
-		return what + "; Traefik routes only to Services, so make its backend one"
-	case nginx:
-		return what + "; Traefik's log says why it refuses the Ingress, most often for a snippet annotation, a regular expression in a Prefix or Exact path, or a missing Secret"
-	}
-	return what + "; check that Service " + path.Service + " exists and has port " + path.Port + ", and that each traefik.ingress.kubernetes.io/router. annotation is one that Traefik knows"
 }
