@@ -36,6 +36,8 @@ type trouble struct {
 	// planned means that it is to be sent soon, and warned that a Warning has been.
 	planned bool
 	warned  bool
+	// sending means that one is on its way, and may have to be taken back.
+	sending bool
 }
 
 // NewEvents returns Events that keeps a failure to send in problems.
@@ -53,7 +55,7 @@ func (v *Events) Record(key string, ingress *kube.Ingress, out *decide.Outcome, 
 		v.troubles[key] = t
 	case t == nil:
 		return
-	case !troubled && !t.warned:
+	case !troubled && !t.warned && !t.sending:
 		v.Forget(key)
 		return
 	}
@@ -102,6 +104,7 @@ func (v *Events) Take(now time.Duration) *kube.Event {
 	key := v.Due.Next()
 	t := v.troubles[key]
 	t.planned = false
+	t.sending = true
 	v.Timers.Set(key, now+renewal)
 	return t.event
 }
@@ -110,8 +113,13 @@ func (v *Events) Take(now time.Duration) *kube.Event {
 func (v *Events) Sent(event *kube.Event, failure *kube.Failure, now time.Duration) {
 	key := event.Ingress.Key()
 	t := v.troubles[key]
+	if t == nil {
+		return
+	}
+	t.sending = false
 	switch {
-	case t == nil:
+	case failure != nil && !t.warned && t.event.Type == "Normal":
+		v.Forget(key)
 	case failure != nil && !failure.Refused():
 		// One missing rule is one problem, in however many namespaces.
 		cause := failure.Cause()
