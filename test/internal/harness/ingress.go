@@ -1,8 +1,10 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"net"
+	"net/http/httptest"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -51,6 +53,34 @@ func ClassAnnotation(name string) IngressOption {
 // EntryPoints limits it to a comma-separated list of entry points.
 func EntryPoints(names string) IngressOption {
 	return Annotation("traefik.ingress.kubernetes.io/router.entrypoints", names)
+}
+
+// Middlewares names a comma-separated list of middlewares for its routers.
+func Middlewares(names string) IngressOption {
+	return Annotation("traefik.ingress.kubernetes.io/router.middlewares", names)
+}
+
+// Paths replaces those of its rule with prefixes, each followed by the name of its Service.
+func Paths(pathsAndServices ...string) IngressOption {
+	return func(i *networkingv1.Ingress) {
+		value := &networkingv1.HTTPIngressRuleValue{}
+		for pair := range slices.Chunk(pathsAndServices, 2) {
+			value.Paths = append(value.Paths, networkingv1.HTTPIngressPath{Path: pair[0], PathType: new(networkingv1.PathTypePrefix), Backend: backendOf(pair[1])})
+		}
+		i.Spec.Rules[0].HTTP = value
+	}
+}
+
+// NoPaths leaves its rule with only a host.
+func NoPaths(i *networkingv1.Ingress) { i.Spec.Rules[0].HTTP = nil }
+
+// OnlyDefaultBackend replaces its rules with a default backend.
+func OnlyDefaultBackend(service string) IngressOption {
+	return func(i *networkingv1.Ingress) { i.Spec.Rules, i.Spec.DefaultBackend = nil, new(backendOf(service)) }
+}
+
+func backendOf(service string) networkingv1.IngressBackend {
+	return networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: service, Port: networkingv1.ServiceBackendPort{Name: "http"}}}
 }
 
 // Annotation sets one annotation.
@@ -107,14 +137,11 @@ func (c *Cluster) create(names []string, options []IngressOption) []*Ingress {
 
 // NewIngress returns the object that Cluster.Ingress would make.
 func NewIngress(name string, options ...IngressOption) *networkingv1.Ingress {
-	path := networkingv1.HTTPIngressPath{Path: "/", PathType: new(networkingv1.PathTypePrefix)}
-	path.Backend.Service = &networkingv1.IngressServiceBackend{Name: Backend, Port: networkingv1.ServiceBackendPort{Name: "http"}}
-	rule := networkingv1.IngressRule{}
-	rule.HTTP = &networkingv1.HTTPIngressRuleValue{Paths: []networkingv1.HTTPIngressPath{path}}
 	object := &networkingv1.Ingress{
 		ObjectMeta: metav1.ObjectMeta{Namespace: Apps, Name: name},
-		Spec:       networkingv1.IngressSpec{IngressClassName: new("traefik"), Rules: []networkingv1.IngressRule{rule}},
+		Spec:       networkingv1.IngressSpec{IngressClassName: new("traefik"), Rules: []networkingv1.IngressRule{{}}},
 	}
+	Paths("/", Backend)(object)
 	for _, option := range options {
 		option(object)
 	}
@@ -127,9 +154,16 @@ func NewIngress(name string, options ...IngressOption) *networkingv1.Ingress {
 // ServeBackend makes a namespace and its Backend Service, unless they exist.
 func (c *Cluster) ServeBackend(namespace string) {
 	c.owner.Helper()
+	c.Serve(namespace, Backend, nil)
+}
+
+// Serve makes a namespace and a Service for a server on loopback, unless they exist. With no server,
+// it is one more name for the Backend.
+func (c *Cluster) Serve(namespace, name string, server *httptest.Server) {
+	c.owner.Helper()
 	c.Namespace(namespace)
-	port := int32(c.backend.Listener.Addr().(*net.TCPAddr).Port)
-	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: Backend}}
+	port := int32(cmp.Or(server, c.backend).Listener.Addr().(*net.TCPAddr).Port)
+	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	service.Spec.Ports = []corev1.ServicePort{{Name: "http", Port: port, TargetPort: intstr.FromInt32(port)}}
 	ExternalName(loopback)(service)
 	_, err := c.Client.CoreV1().Services(namespace).Create(c.Context(), service, metav1.CreateOptions{})

@@ -2,10 +2,15 @@ package harness
 
 import (
 	"cmp"
+	"context"
+	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -50,6 +55,35 @@ func (r *Replica) Routing(entryPoint, host string) error {
 	return err
 }
 
+// Send makes a request to an entry point, whatever host its URL names, and returns the answer with
+// its body. It follows no redirect, and accepts any certificate.
+func (r *Replica) Send(entryPoint string, request *http.Request) (int, string, error) {
+	transport := &http.Transport{
+		DisableKeepAlives: true,
+		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true},
+		DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, network, r.Pod.Address(entryPoint))
+		},
+	}
+	client := http.Client{Transport: transport, CheckRedirect: prober.CheckRedirect, Timeout: prober.Timeout}
+	response, err := client.Do(request)
+	if err != nil {
+		return 0, "", err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	return response.StatusCode, string(body), err
+}
+
+// Get is Send for a plain GET.
+func (r *Replica) Get(entryPoint, url string) (int, string, error) {
+	request, err := http.NewRequestWithContext(r.cluster.Context(), http.MethodGet, url, nil)
+	if err != nil {
+		return 0, "", err
+	}
+	return r.Send(entryPoint, request)
+}
+
 // Routes waits until Traefik serves each Ingress on web.
 func (r *Replica) Routes(ingresses ...*Ingress) {
 	r.cluster.owner.Helper()
@@ -68,6 +102,17 @@ func (r *Replica) Page(path string) ([]byte, error) {
 type Outcome struct {
 	Namespace, Name, State, Reason string
 	Addresses                      []string
+	Misconfigured                  bool
+}
+
+// Problems returns those in /status.json.
+func (r *Replica) Problems() []string {
+	r.cluster.owner.Helper()
+	body, err := r.Page("/status.json")
+	r.cluster.Must(err)
+	var status struct{ Problems []string }
+	r.cluster.Must(json.Unmarshal(body, &status))
+	return status.Problems
 }
 
 // Outcomes reads /status.json.
@@ -102,6 +147,22 @@ func (r *Replica) Reports(ingress *Ingress, state string) Outcome {
 	r.cluster.Eventually(func() (err error) {
 		if outcome, err = r.Outcome(ingress); err == nil && outcome.State != state {
 			return fmt.Errorf("want state %s, got %+v", state, outcome)
+		}
+		return err
+	})
+	return outcome
+}
+
+// Faults waits until the plugin calls the Ingress misconfigured, with that state and a reason that
+// holds all the fragments. It moves the Clock on meanwhile, since a new Ingress is given time.
+func (r *Replica) Faults(ingress *Ingress, state string, fragments ...string) Outcome {
+	r.cluster.owner.Helper()
+	var outcome Outcome
+	r.cluster.Clock.AdvanceUntil(250*time.Millisecond, func() (err error) {
+		outcome, err = r.Outcome(ingress)
+		missing := func(fragment string) bool { return !strings.Contains(outcome.Reason, fragment) }
+		if err == nil && (!outcome.Misconfigured || outcome.State != state || slices.ContainsFunc(fragments, missing)) {
+			return fmt.Errorf("want it misconfigured and %s, with %q; got %+v", state, fragments, outcome)
 		}
 		return err
 	})

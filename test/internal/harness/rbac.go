@@ -19,7 +19,7 @@ type grant struct {
 	group       string
 	verbs       []string
 	clusterOnly bool
-	// notStock marks what only the charts for Traefik before 3.1 grant.
+	// notStock marks what today's chart does not grant.
 	notStock bool
 }
 
@@ -32,6 +32,7 @@ var chartGrants = map[string]grant{
 	"nodes":            {verbs: reading, clusterOnly: true},
 	"namespaces":       {verbs: watching, clusterOnly: true},
 	"endpoints":        {verbs: reading, notStock: true},
+	"events":           {verbs: []string{"create"}, notStock: true},
 	"endpointslices":   {group: "discovery.k8s.io", verbs: watching},
 	"ingressclasses":   {group: "networking.k8s.io", verbs: reading, clusterOnly: true},
 	"ingresses":        {group: "networking.k8s.io", verbs: reading},
