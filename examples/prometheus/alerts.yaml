@@ -52,7 +52,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: There is no address to publish for {{ $value }} Ingress(es).
-          description: Often a LoadBalancer Service is still pending. The status page names the fix under /?state=waiting.
+          description: Often a LoadBalancer Service is still pending, or routeCheck=require holds an unrouted Ingress back. The status page names the fix under /?state=waiting.
+
+      - alert: StatusPublisherIngressesMisconfigured
+        expr: max without (instance, pod) (traefik_statuspublisher_misconfigured_ingresses) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Traefik gives no address or no route to {{ $value }} Ingress(es) that seem meant for it.
+          description: Their owners have something to mend, such as a class or an annotation. The status page names each fix under /?state=misconfigured.
 
       # Longer than the five minutes for which the plugin holds an address back on purpose.
       - alert: StatusPublisherIngressesPending

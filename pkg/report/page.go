@@ -95,7 +95,7 @@ td{overflow-wrap:anywhere;min-width:7.5rem}td:first-child{min-width:10rem}
 nav,form{margin:.6rem 0}nav a{margin-right:.9rem}[aria-current]{font-weight:700;text-decoration:none}
 input,button{font:inherit;padding:.2rem .5rem}
 .problem{border-left:4px solid #d33;background:#d331;padding:.5rem .8rem;margin:.4rem 0;overflow-wrap:anywhere}
-.state{padding:.1rem .5rem;border-radius:1rem;background:#8883;white-space:nowrap}
+.state{display:inline-block;margin-bottom:2px;padding:0 .5rem;border-radius:1rem;background:#8883;white-space:nowrap}
 .published{background:#2a54}.failed,.contested,.misconfigured{background:#d335}.waiting,.pending{background:#e905}
 </style></head><body>
 <h1>Ingress status publisher</h1>

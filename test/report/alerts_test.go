@@ -30,7 +30,7 @@ const (
 var gone = math.Inf(-1)
 
 var healthy = samples{
-	buildInfo: 1, "dry_run": 0, "problems": 0, ingresses: 1, `watch_up{resource="services"}`: 1, `watch_up{resource="endpointslices"}`: 1,
+	buildInfo: 1, "dry_run": 0, "problems": 0, misconfigured: 0, ingresses: 1, `watch_up{resource="services"}`: 1, `watch_up{resource="endpointslices"}`: 1,
 	inState("published"): 40, inState("skipped"): 3, inState("pending"): 0, inState("waiting"): 0, inState("contested"): 0, inState("failed"): 0,
 }
 
@@ -58,6 +58,8 @@ var incidents = []incident{
 	{"a rollout", samples{inState("contested"): 40, inState("pending"): 40}, 10, nil},
 	{"a load balancer stays pending", samples{inState("waiting"): 40, "problems": 1}, 17, []string{"StatusPublisherIngressesWaiting"}},
 	{"a load balancer is being made", samples{inState("waiting"): 40, "problems": 1}, 10, nil},
+	{"a class is mistyped", samples{misconfigured: 1, inState("skipped"): 4, "problems": 1}, 17, []string{"StatusPublisherIngressesMisconfigured"}},
+	{"a Middleware comes a little after its Ingress", samples{misconfigured: 1, "problems": 1}, 10, nil},
 	{"writes do not come", samples{inState("pending"): 3}, 17, []string{"StatusPublisherIngressesPending"}},
 	{"a dry run", samples{inState("pending"): 40, "dry_run": 1}, 45, nil},
 }
@@ -123,9 +125,10 @@ func TestAlertsWorkOnWhatThePluginExposes(t *testing.T) {
 	}
 
 	want := map[model.LabelValue]model.LabelValue{
-		"StatusPublisherIngressesContested": "Another writer holds the status of 1 Ingress(es).",
-		"StatusPublisherIngressesWaiting":   "There is no address to publish for 1 Ingress(es).",
-		"StatusPublisherHasProblems":        "The status publisher reports 2 lasting problem(s).",
+		"StatusPublisherIngressesContested":     "Another writer holds the status of 1 Ingress(es).",
+		"StatusPublisherIngressesWaiting":       "There is no address to publish for 1 Ingress(es).",
+		"StatusPublisherIngressesMisconfigured": "Traefik gives no address or no route to 2 Ingress(es) that seem meant for it.",
+		"StatusPublisherHasProblems":            "The status publisher reports 4 lasting problem(s).",
 	}
 	s.Eventually(func() error {
 		raised, err := p.Alerts(t.Context())

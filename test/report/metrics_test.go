@@ -16,7 +16,10 @@ import (
 	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
-const prefix = "traefik_statuspublisher_"
+const (
+	prefix        = "traefik_statuspublisher_"
+	misconfigured = "misconfigured_ingresses"
+)
 
 // samples has the value of each series, named without the prefix.
 type samples map[string]float64
@@ -77,8 +80,8 @@ func TestMetricsFollowEvents(t *testing.T) {
 	}
 	require.ElementsMatch(t, documented(t, "Metrics"), names)
 	start := s.shows(t, samples{
-		inState("published"): 2, inState("waiting"): 1, inState("contested"): 1, inState("skipped"): 1, inState("pending"): 0, inState("failed"): 0,
-		written: 2, "publish_delay_seconds_count": 2, `publish_delay_seconds_bucket{le="120"}`: 2, "problems": 2, "dry_run": 0,
+		inState("published"): 3, inState("waiting"): 1, inState("contested"): 1, inState("skipped"): 2, inState("pending"): 0, inState("failed"): 0,
+		written: 3, "publish_delay_seconds_count": 3, `publish_delay_seconds_bucket{le="120"}`: 3, "problems": 4, misconfigured: 2, "dry_run": 0,
 		`watch_up{resource="ingresses"}`: 1, `watch_failures_total{resource="ingresses"}`: 0,
 	})
 	var states []string
@@ -87,21 +90,27 @@ func TestMetricsFollowEvents(t *testing.T) {
 	}
 	require.ElementsMatch(t, states, slices.DeleteFunc(slices.Collect(maps.Keys(start)), func(series string) bool { return !strings.HasPrefix(series, "ingresses{") }))
 
+	t.Log("one misconfigured Ingress is mended, and the other deleted")
+	s.typo.Edit(h.Class("nginx"))
+	s.shows(t, samples{misconfigured: 1, "problems": 3})
+	s.unrouted.Delete()
+	s.shows(t, samples{misconfigured: 0, "problems": 2})
+
 	t.Log("the load balancer gets its address, and Ingresses come and go")
 	s.internal.SetLoadBalancer("192.0.2.80")
 	s.Ingresses("new", 10, h.In("team"))
 	s.shop.Delete()
-	grown := s.shows(t, samples{inState("published"): 12, inState("waiting"): 0, "problems": 1, written: 13, "publish_delay_seconds_count": 13})
+	grown := s.shows(t, samples{inState("published"): 12, inState("waiting"): 0, "problems": 1, written: 14, "publish_delay_seconds_count": 14})
 	require.Greater(t, grown["publish_delay_seconds_sum"], start["publish_delay_seconds_sum"])
 	require.ElementsMatch(t, slices.Collect(maps.Keys(start)), slices.Collect(maps.Keys(grown)), "more Ingresses must not mean more series")
 
 	t.Log("the role loses update on the status, and gets it back")
 	s.release.Revoke("ingresses/status")
 	s.Ingress("forbidden")
-	failing := s.shows(t, samples{inState("failed"): 1, "problems": 2, written: 13})
+	failing := s.shows(t, samples{inState("failed"): 1, "problems": 2, written: 14})
 	require.Positive(t, failing[`writes_total{result="error"}`])
 	s.release.Grant("ingresses/status")
-	s.shows(t, samples{inState("failed"): 0, "problems": 1, written: 14})
+	s.shows(t, samples{inState("failed"): 0, "problems": 1, written: 15})
 
 	t.Log("the API server goes away")
 	s.StopAPIServer()

@@ -18,14 +18,15 @@ func TestMain(m *testing.M) { h.Main(m) }
 
 const publicIP = "192.0.2.53"
 
-// scene is a Traefik with Ingresses in four states. The waiting and the contested one are its two problems.
+// scene is a Traefik with Ingresses in four states. Its four problems are the waiting one, the
+// contested one, and two that are misconfigured: one has no class that exists, and one no route.
 type scene struct {
 	*h.Cluster
 	release *h.Release
 	traefik *h.Replica
 	// internal is the pending LoadBalancer that grafana waits for.
-	internal      *h.Service
-	shop, grafana *h.Ingress
+	internal                      *h.Service
+	shop, grafana, typo, unrouted *h.Ingress
 }
 
 func newScene(t *testing.T) *scene {
@@ -39,14 +40,17 @@ func newScene(t *testing.T) *scene {
 	s.shop = c.Ingress("shop")
 	s.grafana = c.Ingress("grafana", h.In("monitoring"), h.EntryPoints("internal"))
 	blog, wiki, legacy := c.Ingress("blog"), c.Ingress("wiki", h.NoClass), c.Ingress("legacy", h.Class("nginx"))
+	s.typo, s.unrouted = c.Ingress("docs", h.In("team"), h.Class("treafik")), c.Ingress("portal", h.In("team"), h.Middlewares("team-login@kubernetescrd"))
 	wiki.SetStatus("cloud-controller", "203.0.113.9")
 	legacy.SetStatus("nginx-ingress-controller", h.NginxAddress)
 
-	s.traefik = s.release.Run(h.Traefik{Listen: true})
+	s.traefik = s.release.Run(h.Traefik{Listen: true, FakeClock: true, Options: []string{"routeCheck=report"}})
 	for ingress, state := range map[*h.Ingress]string{s.shop: "published", blog: "published", s.grafana: "waiting", wiki: "contested", legacy: "skipped"} {
 		s.traefik.Reports(ingress, state)
 	}
-	s.shows(t, samples{"problems": 2})
+	s.traefik.Faults(s.typo, "skipped")
+	s.traefik.Faults(s.unrouted, "published")
+	s.shows(t, samples{"problems": 4})
 	return s
 }
 

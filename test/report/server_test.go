@@ -51,6 +51,11 @@ func TestJSONHasTheDocumentedFields(t *testing.T) {
 	require.ElementsMatch(t, documented(t, "JSON"), jsonFields(t, s.traefik))
 	require.Equal(t, []string{publicIP}, s.traefik.Reports(s.shop, "published").Addresses)
 	require.Contains(t, s.traefik.Reports(s.grafana, "waiting").Reason, "source=clusterIP")
+	for ingress, want := range map[*h.Ingress]bool{s.typo: true, s.unrouted: true, s.shop: false, s.grafana: false, s.ExistingIngress("legacy"): false} {
+		outcome, err := s.traefik.Outcome(ingress)
+		require.NoError(t, err)
+		require.Equal(t, want, outcome.Misconfigured, ingress.Name)
+	}
 }
 
 func TestWrongOptionIsExplainedByAReadOnlyServer(t *testing.T) {
