@@ -43,6 +43,7 @@ func demo(owner harness.Owner, stay bool) {
 
 	step("Installing Traefik behind an IPv6 ClusterIP Service, beside an Ingress of ingress-nginx")
 	setup := cluster.InstallBesideNginx()
+	broken := cluster.Ingress("admin", harness.Middlewares("apps-login@kubernetescrd"))
 	pods := setup.Pods
 	if runtime.GOOS != "linux" {
 		// A second pod needs a second loopback address, which only Linux has ready.
@@ -60,13 +61,16 @@ func demo(owner harness.Owner, stay bool) {
 		replica.Stop()
 	}
 
-	step("After: that publisher off, and --providers.plugin.statuspublisher=true")
-	after := startAll(pods, harness.Traefik{Listen: stay}, setup.Served)
+	step("After: that publisher off, and --providers.plugin.statuspublisher.routeCheck=require")
+	after := startAll(pods, harness.Traefik{Listen: stay, Options: []string{"routeCheck=require"}}, setup.Served)
 	for _, ingress := range setup.Served {
 		ingress.Gets(setup.Service.Spec.ClusterIP)
 	}
 	fmt.Printf("\n%s\n", after[0].Logs(harness.Info, setup.Service.Spec.ClusterIP))
 	printTable(cluster, after[0])
+
+	step("Held back: an address would turn apps/admin Healthy while Traefik answers it with 404")
+	fmt.Printf("\n%s\n\n", after[0].Logs(harness.Warn, broken.Namespace+"/"+broken.Name))
 
 	if stay {
 		printInvitation(cluster, after[0])

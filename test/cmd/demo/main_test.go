@@ -91,6 +91,8 @@ func TestShowsTheTableBeforeAndAfter(t *testing.T) {
 
 	require.Regexp(t, `apps/shop +traefik +yes +<none> +Progressing`, before)
 	require.Regexp(t, `apps/shop +traefik +yes +fd00:96::\w+ +Healthy`, after)
+	require.Regexp(t, `apps/admin +traefik +no +<none> +Progressing`, after)
+	require.Regexp(t, `(?s)Held back.*apps/admin: waiting: .*apps-login@kubernetescrd.* does not exist`, after)
 	require.Regexp(t, `apps/legacy +nginx +no +198\.51\.100\.7 +Healthy`, after)
 	demo.leavesNothing(t)
 }
