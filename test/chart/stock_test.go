@@ -24,11 +24,14 @@ providers: {kubernetesIngress: {namespaces: [apps]}}`
 func TestNamespacedRBAC(t *testing.T) {
 	onBothRoutes(t, []h.HelmRelease{valuesFile(namespacedValues)}, func(_ *testing.T, r *release) {
 		shop := r.Ingress("shop", h.ClassAnnotation("traefik"))
-		// Traefik cannot look a class up here, nor see other namespaces.
-		named, elsewhere := r.Ingress("named"), r.Ingress("shop", h.ClassAnnotation("traefik"), h.In("elsewhere"))
-		r.startPublic().Routes(shop)
+		// Traefik cannot see other namespaces here, nor look a class up.
+		elsewhere := r.Ingress("shop", h.ClassAnnotation("traefik"), h.In("elsewhere"))
+		traefik := r.startPublic()
+		traefik.Routes(shop)
 		shop.Gets(publicIP)
 		r.untroubled()
+		named := r.Ingress("named")
+		traefik.Logs(h.Warn, "apps/named", "kubernetes.io/ingress.class")
 		r.Must(named.Has())
 		r.Must(elsewhere.Has())
 	})

@@ -140,10 +140,13 @@ func TestTheReleaseFitsItsSecret(t *testing.T) {
 		require.NoError(t, err)
 		return len(secret.Data["release"])
 	}
-	alone, installed, reused := size(nil, valuesFile("{}")), size(nil, inline(t)), size(reuseValues, inline(t))
-	t.Logf("of %d bytes, the chart takes %d alone, %d with the plugin, and %d after --reuse-values", limit, alone, installed, reused)
-	// A chart that fills most of the Secret by itself leaves no room for a tenth. The API server has then had the last word.
-	if alone < limit*2/3 {
-		require.Less(t, max(installed, reused), limit*9/10)
+	alone, installed := size(nil, valuesFile("{}")), size(nil, inline(t))
+	// A chart that fills most of the Secret by itself leaves no room for a tenth, and calls for the manual's other flag.
+	reuse, allowed := reuseValues, limit*9/10
+	if alone > limit*2/3 {
+		reuse, allowed = []string{"--reset-then-reuse-values"}, limit
 	}
+	reused := size(reuse, inline(t))
+	t.Logf("of %d bytes, the chart takes %d alone, %d with the plugin, and %d after %s", limit, alone, installed, reused, reuse[0])
+	require.Less(t, max(installed, reused), allowed)
 }

@@ -51,7 +51,8 @@ func TestTheEdgeHostFollowsTraefikAndRoutesAndGatewaysNameIt(t *testing.T) {
 	route := c.Manifests(h.Example(t, "dns/ingressroute.yaml"))
 	c.Apply(slices.Concat(route, c.Manifests(h.Example(t, "dns/edge.yaml"), fmt.Sprintf(gateway, release.Ports["web"]))))
 	hostname := readValues(t, "dns/gateway.values.yaml").Providers.KubernetesGateway.StatusAddress.Hostname
-	traefik := release.Run(h.Traefik{InCluster: true, Flags: []string{"--providers.kubernetesgateway.statusaddress.hostname=" + hostname}})
+	// The Ingress has no route to wait for, even where routes are required.
+	traefik := release.Run(h.Traefik{InCluster: true, Options: []string{"routeCheck=require"}, Flags: []string{"--providers.kubernetesgateway.statusaddress.hostname=" + hostname}})
 
 	edge := c.ExistingIngress("edge")
 	edge.Gets(publicIP)
