@@ -93,7 +93,7 @@ func TestTheBundleBehavesLikeItsSource(t *testing.T) {
 	if !strings.Contains(source, "\nfunc sum()int{return one+two+four}\n") {
 		t.Errorf("a function is not on one line of its own, with no needless space:\n%s", source)
 	}
-	for _, unwanted := range []string{"comment", "Unused", "unicode", "<no value>"} {
+	for _, unwanted := range []string{"comment", "Unused", "unicode", "boxed", "<no value>"} {
 		if strings.Contains(source, unwanted) {
 			t.Errorf("the bundle holds %q", unwanted)
 		}
