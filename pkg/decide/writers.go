@@ -24,8 +24,7 @@ const (
 // othersWrite records a change of the status to one that this replica does not want.
 func othersWrite(m *Memory, f *Facts, before *kube.Ingress, now time.Duration) Sighting {
 	ingress, standing := f.Ingress, f.Install.Peers.Standing
-	// Without managedFields no writer is named, and it may be any replica.
-	if ingress.Writer == f.Install.Self.Manager || (ingress.Writer == "" && ingress.Status != "" && standing.Others > 0) {
+	if byReplica(f, ingress) {
 		if now-m.lastRivalAt > contestWindow {
 			m.rivals = 0
 		}
@@ -46,7 +45,8 @@ func othersWrite(m *Memory, f *Facts, before *kube.Ingress, now time.Duration) S
 			return Overwritten
 		}
 	}
-	if before.Status != m.ours && m.status != m.ours {
+	// It counts only if it undoes a write of this install.
+	if m.status != m.ours && !byReplica(f, before) {
 		return nothing
 	}
 	m.changes = append(m.changes, now)
@@ -59,6 +59,12 @@ func othersWrite(m *Memory, f *Facts, before *kube.Ingress, now time.Duration) S
 		m.toldReason = "" // so that the repair is news
 	}
 	return nothing
+}
+
+// byReplica reports whether a replica of this install wrote the status of a version.
+// Without managedFields no writer is named, and it may be any of them.
+func byReplica(f *Facts, version *kube.Ingress) bool {
+	return version.Writer == f.Install.Self.Manager || (version.Writer == "" && version.Status != "" && f.Install.Peers.Standing.Others > 0)
 }
 
 // byBuiltin reports whether Traefik's own publisher wrote the status. Its field

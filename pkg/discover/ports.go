@@ -70,8 +70,9 @@ func Replicas(view *kube.View) map[string]kube.Endpoint {
 			continue
 		}
 		for _, endpoint := range slice.Endpoints {
-			// Slices change one after another, and terminating is the later news.
-			if endpoint.Pod != "" && !replicas[endpoint.Pod].Terminating {
+			// Slices change one after another. While they differ, the worse news counts.
+			known := replicas[endpoint.Pod]
+			if endpoint.Pod != "" && (known.Pod == "" || endpoint.Terminating || (known.Ready && !endpoint.Ready)) {
 				replicas[endpoint.Pod] = endpoint
 			}
 		}

@@ -124,10 +124,10 @@ func (p *Peers) list(listed map[string]kube.Endpoint, self string, s *Standing, 
 		if name != self {
 			s.LastGone = now
 		}
-	}
-	if s.LastGone == now && p.overwritten {
-		p.overwritten = false
-		p.switchUntil = now + patience
+		if name != self && p.overwritten {
+			p.overwritten = false
+			p.switchUntil = now + patience
+		}
 	}
 	p.round++
 	var others []string
