@@ -65,6 +65,8 @@ type Known struct {
 
 	problems *logs.Problems
 	asked    map[string]bool
+	// followsPods means that some plan has needed EndpointSlices or other pods.
+	followsPods bool
 	// named has the Services that the options name, as namespace/name.
 	named map[string]bool
 }
@@ -81,13 +83,14 @@ func NewKnown(self kube.Identity, services []string, problems *logs.Problems) *K
 		k.View.In(kube.EndpointSlices, "").Access = kube.Denied
 	} else {
 		k.Wanted = append(k.Wanted, &Read{Namespace: self.Namespace, Pod: self.Pod})
-		k.Follow(kube.Source{Resource: kube.EndpointSlices, Namespace: self.Namespace})
+		k.Watch(&Watch{Source: kube.Source{Resource: kube.EndpointSlices, Namespace: self.Namespace}, Optional: true})
 	}
 	return k
 }
 
 // Follow asks for the watch of a source that a plan needs.
 func (k *Known) Follow(source kube.Source) {
+	k.followsPods = k.followsPods || source.Resource == kube.EndpointSlices
 	k.Watch(&Watch{Source: source, Optional: source.Resource != kube.Services})
 }
 
@@ -109,7 +112,7 @@ func (k *Known) ReadPod(namespace string, endpoint kube.Endpoint, now time.Durat
 	if k.View.PodAccess == kube.Denied || endpoint.Pod == "" || endpoint.UID == "" {
 		var unreadable *kube.Pod
 		k.View.Pods[endpoint.UID] = unreadable
-		k.changed(now)
+		k.podsChanged(now)
 	} else if !k.asked[endpoint.UID] {
 		k.asked[endpoint.UID] = true
 		k.Wanted = append(k.Wanted, &Read{Namespace: namespace, Pod: endpoint.Pod, UID: endpoint.UID})
@@ -119,7 +122,7 @@ func (k *Known) ReadPod(namespace string, endpoint kube.Endpoint, now time.Durat
 // SetPod takes in the answer to the read of a pod, and reports whether that is final.
 func (k *Known) SetPod(read *Read, pod *kube.Pod, failure *kube.Failure, now time.Duration) bool {
 	owner, own := "pod/"+read.UID, read.UID == ""
-	k.changed(now)
+	k.podsChanged(now)
 	switch {
 	case failure != nil && !failure.Denied():
 		if own && k.View.PodAccess == kube.Loading {
@@ -242,7 +245,7 @@ func (k *Known) Update(w *Watch, object *kube.Object, deleted bool, now time.Dur
 	case source.Resource == kube.Ingresses:
 		k.Soon(now)
 	case source.Resource == kube.EndpointSlices:
-		k.changed(now + batch)
+		k.podsChanged(now + batch)
 	default:
 		k.storeChanged(source.Resource, now)
 	}
@@ -265,10 +268,15 @@ func (k *Known) concerns(source kube.Source, name string) bool {
 
 func (k *Known) storeChanged(resource kube.Resource, now time.Duration) {
 	k.ClassesChanged = k.ClassesChanged || resource == kube.IngressClasses
-	k.changed(now)
+	k.PeersChanged = true
+	k.PlansAt = queue.Sooner(k.PlansAt, now)
 }
 
-func (k *Known) changed(at time.Duration) {
+// podsChanged outdates the plans only if they follow pods, or must find Traefik's
+// Services by their EndpointSlices because its own pod is not known.
+func (k *Known) podsChanged(at time.Duration) {
 	k.PeersChanged = true
-	k.PlansAt = queue.Sooner(k.PlansAt, at)
+	if k.followsPods || k.View.Pod == nil {
+		k.PlansAt = queue.Sooner(k.PlansAt, at)
+	}
 }

@@ -25,6 +25,8 @@ type Choice struct {
 type Candidate struct {
 	Service *kube.Service
 	Reason  string
+	// Preferred means that it would be taken, if the Ingresses did not carry a better address.
+	Preferred bool
 }
 
 // Offer is what a candidate would give a group of Ingresses.
@@ -66,11 +68,9 @@ func Pick(view *kube.View, entryPoints []static.EntryPoint, offers map[string]Of
 		ranks = append(ranks, strings.Fields(line))
 	}
 
-	// DNS follows the status, so a working address is never left for a worse one.
 	last, taken := len(preferences)-1, 0
 	for i, rank := range ranks {
-		offer, best := offers[rank[last]], offers[ranks[taken][last]]
-		if offer.Carried > 0 && ((offer.HasAddress && !best.HasAddress) || (offer.Public && !best.Public)) {
+		if Stays(offers[rank[last]], offers[ranks[taken][last]]) {
 			taken = i
 		}
 	}
@@ -78,12 +78,27 @@ func Pick(view *kube.View, entryPoints []static.EntryPoint, offers map[string]Of
 	choice := &Choice{Service: services[ranks[taken][last]]}
 	for i, rank := range ranks {
 		if i < taken {
-			choice.PassedOver = append(choice.PassedOver, Candidate{Service: services[rank[last]], Reason: keptFrom(choice.Service.Name, offers[rank[last]])})
+			choice.PassedOver = append(choice.PassedOver, Candidate{Service: services[rank[last]], Reason: KeptFrom(choice.Service.Name, offers[rank[last]]), Preferred: true})
 		} else if i > taken {
 			choice.PassedOver = append(choice.PassedOver, Candidate{Service: services[rank[last]], Reason: choice.Service.Name + " " + whyBefore(ranks[taken], rank)})
 		}
 	}
 	return choice
+}
+
+// Stays reports whether an offer is kept in place of a preferred one. DNS follows
+// the status, so a working address is never left for none, nor a public for a private one.
+func Stays(offer, preferred Offer) bool {
+	return offer.Carried > 0 && (!preferred.HasAddress || (offer.Public && !preferred.Public))
+}
+
+// Ballot is equal for two sets of entry points that have the same candidates in the same order.
+func Ballot(view *kube.View, entryPoints []static.EntryPoint) string {
+	ballot := ""
+	for _, service := range Candidates(view, entryPoints) {
+		ballot += rankOf(view, service, entryPoints, Offer{}) + "\n"
+	}
+	return ballot
 }
 
 // Unknown returns the Choice for when the candidates cannot be told, and otherwise nil.
@@ -140,7 +155,8 @@ func whyBefore(better, worse []string) string {
 	return preferences[i]
 }
 
-func keptFrom(taken string, offer Offer) string {
+// KeptFrom says why a preferred candidate is passed over.
+func KeptFrom(taken string, offer Offer) string {
 	lack := "no address"
 	if offer.HasAddress {
 		lack = "only private addresses"

@@ -163,6 +163,7 @@ func (e *Engine) catchUp(now time.Duration) {
 func (e *Engine) updatePeers(now time.Duration) {
 	k := e.Known
 	k.PeersChanged = false
+	k.View.ForgetPods(false)
 	if e.peers.Update(k.View, now) {
 		e.markStale(false)
 	}
@@ -174,7 +175,6 @@ func (e *Engine) updatePeers(now time.Duration) {
 func (e *Engine) replan(now time.Duration) {
 	k := e.Known
 	k.PlansAt = 0
-	k.View.ForgetPods(false)
 	e.Groups.Listing = k.Listing()
 	if e.Groups.Replan() {
 		e.markStale(true)

@@ -27,10 +27,11 @@ type entry struct {
 	// epoch is that of its verdict, and group is nil unless that is to publish.
 	epoch int
 	group *plan.Group
-	// carried is the status that its group counts for it. One that an edit has
-	// moved there counts only once it has the group's addresses, so that no owner
-	// can draw the other Ingresses to a Service.
+	// carried is the status that its group counts for it, and home the group in
+	// which it got that status. One that an edit has moved to other candidates does
+	// not count, so that no owner can draw the other Ingresses to a Service.
 	carried string
+	home    *plan.Group
 	moved   bool
 	// checked means that its facts show the route check of its spec. No routers
 	// from before trustFrom count.
@@ -143,6 +144,10 @@ func (e *Engine) change(found *entry, ingress *kube.Ingress, selected, unwatched
 		f.Unwatched = unwatched
 		e.judge(found, now)
 	}
+	if ingress.Status != before.Status {
+		found.home = found.group
+		found.moved = false
+	}
 	// Any change but that of the status may be to an annotation that Traefik reads.
 	if ingress.Generation != before.Generation || (ingress.Status == before.Status && ingress.Version != before.Version && e.unrouted[found.key]) {
 		found.checked = false
@@ -182,7 +187,11 @@ func (e *Engine) judge(found *entry, now time.Duration) {
 		group = last.group
 	}
 	if group != found.group {
-		found.moved = found.moved || found.group != nil
+		if found.home == nil {
+			found.home = group
+		} else if group != nil {
+			found.moved = !e.Groups.Alike(found.home, group)
+		}
 		e.move(found, group, now)
 	}
 }
@@ -197,7 +206,10 @@ func (e *Engine) move(found *entry, group *plan.Group, now time.Duration) {
 // count has an Ingress's group count the status that it carries.
 func (e *Engine) count(found *entry, now time.Duration) {
 	status := found.facts.Ingress.Status
-	found.moved = found.moved && status != found.group.Plan.Status
+	if found.moved && status == found.group.Plan.Status {
+		found.home = found.group
+		found.moved = false
+	}
 	if found.moved || !decide.Traefiks(found.facts) {
 		status = ""
 	}

@@ -50,6 +50,9 @@ func (e *Engine) check(found *entry, now time.Duration) {
 	f.Unrouted = e.unchecked
 	if e.table != nil {
 		f.Unrouted = e.table.Missing(f.Ingress, f.Verdict.NGINX)
+		if f.Verdict.Both && e.table.Missing(f.Ingress, true) == "" {
+			f.Unrouted = ""
+		}
 		// Routers that were there before the Ingress are those of a deleted one of its name.
 		if f.Unrouted == "" && found.urgent && found.outcome == undecided && len(f.Ingress.Paths()) > 0 {
 			found.trustFrom = now + routers.Settling

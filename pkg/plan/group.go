@@ -21,6 +21,9 @@ type Group struct {
 	class   string
 	service string
 
+	// ballot is equal for groups that discovery must treat alike, since they have
+	// the same candidates. It is empty where anything else chooses.
+	ballot string
 	// carried counts the Ingresses by the status that they carry.
 	carried map[string]int
 	// former has the Service and rule of earlier plans, by their status, so that a
@@ -40,12 +43,9 @@ func (g *Group) carrying(status, uid string, place int) int {
 	return total
 }
 
-func (g *Group) carriers() int {
-	total := 0
-	for _, count := range g.carried {
-		total += count
-	}
-	return total
+// shares reports whether what another group's Ingresses carry counts for this one too.
+func (g *Group) shares(other *Group) bool {
+	return g.key == other.key || (g.ballot != "" && g.ballot == other.ballot)
 }
 
 func (g *Group) mostCarried() string {

@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/discover"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
@@ -47,6 +48,7 @@ func (g *Groups) For(ingress *kube.Ingress, verdict *served.Verdict) *Group {
 	}
 	group.key += fmt.Sprintf("%t %q %q", group.named, group.class, group.service)
 	if g.byKey[group.key] == nil {
+		group.ballot = g.ballotOf(group)
 		group.Plan = makePlan(g, group)
 		g.byKey[group.key] = group
 		g.Changed = true
@@ -88,25 +90,38 @@ func (g *Groups) Move(from, to *Group) {
 // reports whether any plan differs.
 func (g *Groups) Replan() bool {
 	g.Changed = false
-	differs := g.replan(g.Usual)
 	for key, group := range g.byKey {
 		if group != g.Usual && group.Users == 0 {
 			delete(g.byKey, key)
-		} else if group != g.Usual && g.replan(group) {
+		}
+		group.remember()
+		group.ballot = g.ballotOf(group)
+	}
+	differs := false
+	for _, group := range g.byKey {
+		if made := makePlan(g, group); made.signature != group.Plan.signature {
+			group.Plan = made
 			differs = true
 		}
 	}
 	return differs
 }
 
-func (g *Groups) replan(group *Group) bool {
-	group.remember()
-	made := makePlan(g, group)
-	differs := made.signature() != group.Plan.signature()
-	if differs {
-		group.Plan = made
+func (g *Groups) ballotOf(group *Group) string {
+	chosen := group.class != "" || group.service != ""
+	for _, entryPoint := range group.entryPoints {
+		chosen = chosen || g.options.EntryPoints[strings.ToLower(entryPoint.Name)] != nil
 	}
-	return differs
+	if chosen {
+		return ""
+	}
+	return discover.Ballot(g.view, discover.Public(g.view, group.entryPoints))
+}
+
+// Alike reports whether what an Ingress has carried in one group counts in another.
+func (g *Groups) Alike(from, to *Group) bool {
+	from.ballot = g.ballotOf(from) // it may have been dropped long ago
+	return from.shares(to)
 }
 
 // List returns the groups, sorted by their entry points.

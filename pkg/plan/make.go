@@ -55,6 +55,7 @@ func makePlan(groups *Groups, group *Group) *Plan {
 	if kube.Overlap(p.Status, "0.0.0.0 ::") {
 		m.lack("no client can connect to 0.0.0.0 or ::, and yet Ingresses get "+p.Reason+"; set addresses to where clients reach Traefik", false, logs.Warn)
 	}
+	p.sign()
 	return p
 }
 
@@ -127,7 +128,10 @@ func (m *maker) addAnnotated(source address.Rule, own []static.EntryPoint) {
 		m.addNamed(unknown, source, own)
 		return
 	}
-	entryPoints := m.reached(own)
+	entryPoints := own
+	if len(discover.Candidates(m.view, own)) == 0 {
+		entryPoints = m.sidecars()
+	}
 	var names []string
 	for _, service := range discover.Candidates(m.view, entryPoints) {
 		if service.Name == name {

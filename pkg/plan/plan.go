@@ -61,6 +61,8 @@ type Plan struct {
 	asked bool
 	// elsewhere has the addresses of Services that the options chose against.
 	elsewhere string
+	// signature is equal for two plans that nothing can tell apart.
+	signature string
 }
 
 // Pod is one to be read.
@@ -111,11 +113,10 @@ func (p *Plan) Describe() string {
 	return text
 }
 
-// signature is equal for two plans that nothing can tell apart.
-func (p *Plan) signature() string {
+func (p *Plan) sign() {
 	var pods []string
 	for _, pod := range p.Pods {
 		pods = append(pods, pod.Endpoint.UID)
 	}
-	return fmt.Sprint(p.Describe(), p.Status, p.Trouble, p.Loading, p.Stale, p.polled, p.origins, p.considered, p.elsewhere, p.Sources, pods)
+	p.signature = fmt.Sprint(p.Describe(), p.Status, p.Trouble, p.Loading, p.Stale, p.polled, p.origins, p.considered, p.elsewhere, p.Sources, pods)
 }

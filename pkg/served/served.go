@@ -37,6 +37,8 @@ type Verdict struct {
 	Unknown bool
 	// NGINX means that the ingress-nginx provider is the one that serves it.
 	NGINX bool
+	// Both means that it serves it too.
+	Both bool
 	// Misconfigured means that it seems meant for Traefik, which does not take it
 	// on. With Unclaimed, that holds only while no other controller has taken it.
 	Misconfigured bool
@@ -57,6 +59,7 @@ func (r *Rules) Judge(ingress *kube.Ingress, selected bool, classes *kube.Store)
 	if r.Traefik.NGINX != nil {
 		nginx := r.nginxProvider(ingress, classes)
 		builtin = builtin || (nginx.Served && r.Traefik.NGINX.Publisher != "")
+		verdict.Both = verdict.Served && nginx.Served && r.NGINX
 		if nginx.Served && !verdict.Served && !r.NGINX {
 			return &Verdict{Served: true, Reason: "it is served by Traefik's ingress-nginx provider; set ingressNGINX=true once the old controller no longer publishes its status"}
 		}
