@@ -3,7 +3,7 @@ TOOL := go run -C tools ./cmd/
 GO_TEST := go test -count=1 -timeout 30m
 MODULES := . tools test
 
-.PHONY: help demo demo-stay test test-unit test-tools test-e2e test-bundle test-chart lint bench bundle clean
+.PHONY: help demo demo-stay test test-unit test-tools test-e2e test-bundle simulate test-chart lint bench bundle clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-12s %s\n", $$1, $$2}' Makefile
@@ -30,6 +30,9 @@ test-e2e: ## Real Traefik against a real API server
 test-bundle: ## The bundle is fresh, and passes the end-to-end cases
 	$(TOOL)bundle -check
 	cd test && PLUGIN_FORM=bundle $(GO_TEST) ./e2e
+
+simulate: ## Simulate for longer: make simulate STEPS=100000000 SEED=1
+	cd test && go test -count=1 -timeout 0 -v ./internal/sim -run TestSimulation -steps $(or $(STEPS),100000000) -seed $(or $(SEED),1)
 
 test-chart: ## Each example through the real Helm chart: make test-chart CHART=path
 	cd test && CHART='$(if $(CHART),$(abspath $(CHART)))' $(GO_TEST) -tags chart ./chart
