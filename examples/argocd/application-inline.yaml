@@ -22,6 +22,12 @@ spec:
           service:
             spec:
               type: ClusterIP
+          experimental:
+            localPlugins:
+              statuspublisher:
+                options:
+                  # Healthy then means routed. Put no Ingress in an earlier sync wave than its backend.
+                  routeCheck: require
     # Or any repository of yours that holds a copy of that file.
     - repoURL: https://github.com/traefikstatuspublisher/traefik-status-publisher
       targetRevision: v0.2.0

@@ -1,4 +1,4 @@
-# Two replicas behind a ClusterIP Service. Their Ingresses get its cluster IP, and turn Healthy.
+# Two replicas behind a ClusterIP Service. Their Ingresses get its cluster IP, and turn Healthy, once Traefik routes them.
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
@@ -22,6 +22,12 @@ spec:
           service:
             spec:
               type: ClusterIP
+          experimental:
+            plugins:
+              statuspublisher:
+                options:
+                  # Healthy then means routed. Put no Ingress in an earlier sync wave than its backend.
+                  routeCheck: require
     # Or any repository of yours that holds a copy of that file.
     - repoURL: https://github.com/traefikstatuspublisher/traefik-status-publisher
       targetRevision: v0.2.0

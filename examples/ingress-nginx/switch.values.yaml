@@ -5,3 +5,5 @@ experimental:
     statuspublisher:
       options:
         ingressNGINX: true
+        # An Ingress that Traefik does not route keeps the address of ingress-nginx.
+        routeCheck: require

@@ -3,8 +3,10 @@
 package chart_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -56,6 +58,11 @@ func TestArgoCDApplications(t *testing.T) {
 			shop.Gets(clusterIP)
 			r.Ingress("later").Gets(clusterIP)
 			r.untroubled()
+
+			early := r.Ingress("early", h.Paths("/", "checkout"))
+			early.Keeps()
+			r.Serve(h.Apps, "checkout", nil)
+			early.Gets(clusterIP)
 		})
 	}
 }
@@ -148,6 +155,38 @@ func (r *release) fromNginx() *h.Ingress {
 	return old
 }
 
+// refusedFromNginx makes one more, with a snippet, which Traefik does not route.
+func (r *release) refusedFromNginx() *h.Ingress {
+	refused := r.Ingress("refused", h.Class("nginx"), h.Annotation("nginx.ingress.kubernetes.io/server-snippet", "return 204;"))
+	refused.SetStatus("nginx-ingress-controller", h.NginxAddress)
+	return refused
+}
+
+func TestCheckBeforeTheSwitchFromIngressNginx(t *testing.T) {
+	onBothRoutes(t, examples(t, "ingress-nginx/beside.values.yaml", "ingress-nginx/check.values.yaml"), func(t *testing.T, r *release) {
+		old, refused := r.fromNginx(), r.refusedFromNginx()
+		traefik := r.startPublic()
+		traefik.Faults(refused, "waiting", "server-snippet")
+		require.False(t, traefik.Reports(old, "pending").Misconfigured)
+		require.NotContains(t, strings.ToLower(strings.Join(traefik.Args(), " ")), "publishedservice")
+		r.Must(r.Requests().Writes().Count(0))
+	})
+}
+
+func TestEventsRuleFitsTheChartsServiceAccount(t *testing.T) {
+	r := install(t, inline(t), valuesFile(`experimental: {localPlugins: {statuspublisher: {options: {events: true}}}}`))
+	r.Apply(r.Manifests(h.Example(t, "events/rbac.yaml")))
+	typo := r.Ingress("typo", h.Class("treafik"))
+	r.startPublic()
+	r.Eventually(func() error {
+		if len(typo.Events()) == 0 {
+			return errors.New("no Event yet")
+		}
+		return nil
+	})
+	require.Contains(t, typo.Describe(), `IngressClass "treafik" does not exist`)
+}
+
 func TestBesideIngressNginx(t *testing.T) {
 	onBothRoutes(t, examples(t, "ingress-nginx/beside.values.yaml"), func(_ *testing.T, r *release) {
 		old, moved := r.fromNginx(), r.Ingress("moved", h.Class("nginx"))
@@ -166,5 +205,6 @@ func TestSwitchFromIngressNginx(t *testing.T) {
 		r.startPublic().Routes(old)
 		old.Gets(publicIP)
 		r.untroubled()
+		r.refusedFromNginx().Keeps(h.NginxAddress)
 	})
 }

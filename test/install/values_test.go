@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
@@ -39,12 +40,17 @@ type catalogPlugin struct{ ModuleName, Version string }
 // readValues merges examples as Helm does: later lists and scalars replace earlier ones.
 func readValues(t *testing.T, examples ...string) values {
 	t.Helper()
-	var merged values
+	tree := []byte("{}")
 	for _, example := range examples {
 		for _, text := range h.HelmExample(t, example).Values {
-			require.NoError(t, yaml.Unmarshal([]byte(text), &merged))
+			layer, err := yaml.YAMLToJSON([]byte(text))
+			require.NoError(t, err)
+			tree, err = jsonpatch.MergePatch(tree, layer)
+			require.NoError(t, err)
 		}
 	}
+	var merged values
+	require.NoError(t, yaml.Unmarshal(tree, &merged))
 	return merged
 }
 

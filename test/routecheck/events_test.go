@@ -108,8 +108,8 @@ func TestWithoutTheRuleEventsAreOneErrorAndPublishingGoesOn(t *testing.T) {
 	f.Ingress("later").Gets(publicIP)
 	require.Len(t, traefik.Lines(h.Error), 1)
 
-	t.Log("the rule mends it, with no restart")
-	f.Grant("events")
+	t.Log("the example's rule mends it, with no restart")
+	f.Apply(f.Manifests(h.Example(t, "events/rbac.yaml")))
 	f.Clock.AdvanceUntil(10*time.Second, func() error { return f.eventsSent().WithCode(http.StatusCreated).Count(len(typos)) })
 	for _, typo := range typos {
 		f.getsEvent(typo, "Misconfigured", "treafik")

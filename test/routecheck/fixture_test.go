@@ -66,11 +66,11 @@ func with(options ...string) h.Traefik {
 	}
 }
 
-// runBesideNginx starts a Traefik that has taken over from ingress-nginx, with routeCheck=require.
-func (f *fixture) runBesideNginx() *h.Replica {
+// runBesideNginx starts a Traefik with its ingress-nginx provider on.
+func (f *fixture) runBesideNginx(options ...string) *h.Replica {
 	f.t.Helper()
 	f.IngressClass("nginx", h.NginxController)
-	traefik := with("routeCheck=require", "ingressNGINX=true")
+	traefik := with(options...)
 	traefik.InCluster = true
 	traefik.Flags = append(traefik.Flags, "--providers.kubernetesingressnginx=true")
 	return f.Run(traefik)

@@ -39,7 +39,7 @@ func TestEveryPathNeedsARouterAndNoPathNeedsNone(t *testing.T) {
 func TestAnIngressThatTraefikRefusesKeepsTheAddressOfIngressNginx(t *testing.T) {
 	f := install(t)
 	plain, refused := f.fromNginx("plain"), f.fromNginx("refused", snippet)
-	traefik := f.runBesideNginx()
+	traefik := f.runBesideNginx("routeCheck=require", "ingressNGINX=true")
 
 	plain.Gets(publicIP)
 	f.Must(traefik.Routing("web", plain.Host()))
@@ -68,7 +68,7 @@ func TestTLSPassthroughIsRoutedByItsTCPRouter(t *testing.T) {
 	// Only the path "/" counts for passthrough.
 	withPaths := f.fromNginx("with.paths", passthrough, h.Paths("/", "vault", "/ui", "vault"))
 	noBackend, noRoot := f.fromNginx("no-backend", passthrough, h.Paths("/", "absent")), f.fromNginx("no-root", passthrough, h.Paths("/ui", "vault"))
-	traefik := f.runBesideNginx()
+	traefik := f.runBesideNginx("routeCheck=require", "ingressNGINX=true")
 
 	for _, ingress := range []*h.Ingress{vault, withPaths} {
 		ingress.Gets(publicIP)
@@ -96,7 +96,7 @@ func TestACanaryMovesWithItsMainIngress(t *testing.T) {
 	// The host of the one ends with that of the other.
 	sound, refused := f.fromNginx("www.site"), f.fromNginx("site", snippet)
 	ofSound, ofRefused := canaryOf(sound), canaryOf(refused)
-	traefik := f.runBesideNginx()
+	traefik := f.runBesideNginx("routeCheck=require", "ingressNGINX=true")
 
 	ofSound.Gets(publicIP)
 	f.Must(traefik.Routing("web", sound.Host()))
