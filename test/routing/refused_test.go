@@ -23,7 +23,6 @@ func path(pathType networkingv1.PathType, text string) h.IngressOption {
 // verdict would withdraw a working address. The rest are its known limit, and listed as unforeseen.
 func TestIngressesThatTraefikRefuses(t *testing.T) {
 	type byName = map[string]h.IngressOption
-	const nginx = "nginx.ingress.kubernetes.io/"
 	risky := byName{
 		"server-snippet":        h.Annotation(nginx+"server-snippet", `add_header X-Shop "1";`),
 		"configuration-snippet": h.Annotation(nginx+"configuration-snippet", `add_header X-Shop "1";`),

@@ -4,29 +4,21 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/http"
 	"regexp"
 	"strings"
-
-	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
 // routes has, for each host, the providers that route it.
 type routes map[string][]provider
 
-var (
-	hostRule = regexp.MustCompile("Host\\([\"`]([^\"`]+)")
-	// direct ignores proxy variables.
-	direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: h.Patience}
-)
+var hostRule = regexp.MustCompile("Host\\([\"`]([^\"`]+)")
 
 // routes reads Traefik's own routers. It returns an error until every provider has delivered.
 func (r *trial) routes() (routes, error) {
-	response, err := direct.Get("http://" + r.traefik.Pod.Address("traefik") + "/api/rawdata")
+	_, body, err := r.traefik.Get("traefik", "http://api.test/api/rawdata")
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
 	var loaded struct {
 		Middlewares map[string]struct{}
 		Routers     map[string]struct {
@@ -35,7 +27,7 @@ func (r *trial) routes() (routes, error) {
 			Using []string
 		}
 	}
-	if err := json.NewDecoder(response.Body).Decode(&loaded); err != nil {
+	if err := json.Unmarshal([]byte(body), &loaded); err != nil {
 		return nil, fmt.Errorf("reading Traefik's routers: %w", err)
 	}
 	routed, awaited := routes{}, maps.Clone(r.settings.Classes)

@@ -20,9 +20,12 @@ const (
 	// udp is an entry point that takes no HTTP.
 	udp = "dns"
 
-	// references holds what the Ingresses name in another provider.
+	// references holds what the Ingresses name in another provider, and the test's way to Traefik's
+	// API. That of api.insecure would hide every other router on its entry point.
 	references = `
-http: {middlewares: {compress: {compress: {}}}}
+http:
+  middlewares: {compress: {compress: {}}}
+  routers: {api: {rule: Host("api.test"), entryPoints: [traefik], service: api@internal}}
 tls: {options: {modern: {minVersion: VersionTLS13}}}
 `
 )
@@ -68,6 +71,9 @@ func try(t *testing.T, s settings, ingresses []*networkingv1.Ingress) routes {
 		routed, err = r.routes()
 		return err
 	})
+	if s.Require {
+		r.dropUnanswered(routed)
+	}
 	r.traefik.Logs(h.Info, "started")
 	r.Eventually(func() error { return r.agrees(routed) })
 	r.Holds(func() error {
@@ -102,11 +108,13 @@ func (r *trial) start() {
 		Options:   []string{"addresses=" + address, fmt.Sprint("ingressNGINX=", r.settings.PublishNGINX)},
 		Files:     map[string]string{"references.yaml": references},
 		Flags: append([]string{
-			"--api.insecure=true",
 			"--providers.file.filename=references.yaml",
 			"--providers.file.watch=false",
 			"--entryPoints." + udp + ".address=127.0.0.1:0/udp",
 		}, r.settings.Flags...),
+	}
+	if r.settings.Require {
+		traefik.Options = append(traefik.Options, "routeCheck=require")
 	}
 	if _, on := r.settings.Classes[ingressProvider]; !on {
 		traefik.Without = []string{ingressFlag}
@@ -134,8 +142,10 @@ func (r *trial) agrees(routed routes) error {
 		}
 		if got := h.Addresses(&ingress); !slices.Equal(got, want) {
 			class, _ := json.Marshal(ingress.Spec.IngressClassName)
-			differences = append(differences, fmt.Errorf("%s/%s is routed by %v and has status %v; class %s, labels %v, annotations %q",
-				ingress.Namespace, ingress.Name, by, got, class, ingress.Labels, ingress.Annotations))
+			rules, _ := json.Marshal(ingress.Spec.Rules)
+			outcome, _ := r.traefik.Outcome(&h.Ingress{Namespace: ingress.Namespace, Name: ingress.Name})
+			differences = append(differences, fmt.Errorf("%s/%s is routed by %v and has status %v (%s); class %s, labels %v, annotations %q, rules %s",
+				ingress.Namespace, ingress.Name, by, got, outcome.Reason, class, ingress.Labels, ingress.Annotations, rules))
 		}
 	}
 	return errors.Join(differences...)
