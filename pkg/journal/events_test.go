@@ -49,8 +49,8 @@ func waitingFor(reason string) *decide.Outcome {
 	return &decide.Outcome{State: decide.Waiting, Reason: reason}
 }
 
-func publishedAt(reason string) *decide.Outcome {
-	return &decide.Outcome{State: decide.Published, Reason: reason}
+func published() *decide.Outcome {
+	return &decide.Outcome{State: decide.Published, Reason: "192.0.2.1"}
 }
 
 func TestLastingTroubleIsToldRenewedAndResolved(t *testing.T) {
@@ -60,7 +60,7 @@ func TestLastingTroubleIsToldRenewedAndResolved(t *testing.T) {
 	r.after(time.Second, "Warning Misconfigured no class")
 	r.after(45*time.Minute, "")
 	r.after(10*time.Minute, "Warning Misconfigured no class")
-	r.record("apps", publishedAt("192.0.2.1"))
+	r.record("apps", published())
 	r.after(relief, "Normal Resolved published: 192.0.2.1")
 	r.after(2*time.Hour, "")
 	if len(r.events.troubles) != 0 || r.events.Timers.Next != 0 {
@@ -73,7 +73,7 @@ func TestBriefTroubleAndADeletedIngressAreNotTold(t *testing.T) {
 	r.record("apps", waitingFor("a"))
 	r.record("team", waitingFor("a"))
 	r.after(9*time.Second, "")
-	r.record("apps", publishedAt("192.0.2.1"))
+	r.record("apps", published())
 	r.events.Forget("team/shop")
 	r.after(time.Hour, "")
 }
@@ -117,7 +117,7 @@ func TestTroubleThatEndsWhileItsWarningIsOnItsWayIsResolved(t *testing.T) {
 	r.now += onset
 	r.events.Advance(r.now)
 	warning := r.events.Take(r.now)
-	r.record("apps", publishedAt("192.0.2.1"))
+	r.record("apps", published())
 	r.events.Sent(warning, r.failure, r.now)
 	r.after(relief, "Normal Resolved published: 192.0.2.1")
 }
@@ -127,14 +127,14 @@ func TestAWarningThatNeverGotThroughIsNotResolved(t *testing.T) {
 	r.record("apps", waitingFor("a"))
 	r.failure = kube.NewFailure("create", kube.Source{Resource: "events"}, 503, "")
 	r.after(onset, "Warning Waiting a")
-	r.record("apps", publishedAt("192.0.2.1"))
+	r.record("apps", published())
 	r.after(time.Hour, "")
 
 	r.record("apps", waitingFor("a"))
 	r.now += onset
 	r.events.Advance(r.now)
 	warning := r.events.Take(r.now)
-	r.record("apps", publishedAt("192.0.2.1"))
+	r.record("apps", published())
 	r.events.Sent(warning, r.failure, r.now)
 	r.after(time.Hour, "")
 }

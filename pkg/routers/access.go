@@ -48,11 +48,11 @@ func NewAccess(traefik static.Config) (*Access, error) {
 	case static.IsV2():
 		return nil, tooOld("2")
 	case len(traefik.EntryPoints) == 0:
-		return nil, errors.New("Traefik's configuration cannot be read, and so neither where its API is; write the part that is refused plainly")
+		return nil, errors.New("the place of Traefik's API is unknown, since its configuration cannot be read; write the part that is refused plainly")
 	case traefik.API == nil:
-		return nil, errors.New("Traefik's API is off; add --api=true, which opens no port, or with Helm set api.dashboard: true")
+		return nil, errors.New("the API of Traefik is off; add --api=true, which opens no port, or with Helm set api.dashboard: true")
 	case own.Port == 0:
-		return nil, errors.New("Traefik has no entry point named traefik; add --entryPoints.traefik.address=127.0.0.1:8080")
+		return nil, errors.New("there is no entry point named traefik; add --entryPoints.traefik.address=127.0.0.1:8080")
 	}
 	secret := make([]byte, 32)
 	if _, err := rand.Read(secret); err != nil {

@@ -125,7 +125,7 @@ func (p *Poller) fail(err error, now time.Time) bool {
 	if now.Sub(p.failingSince) < patience {
 		p.Alarm.Set(quick)
 	} else if p.Context.Err() == nil {
-		p.Deliver(nil, fmt.Errorf("Traefik's API does not answer at %s (%w); see that no middleware or redirection of the entry point traefik stands in the way", p.Access.origin, err))
+		p.Deliver(nil, fmt.Errorf("no answer comes from Traefik's API at %s (%w); see that no middleware or redirection of the entry point traefik stands in the way", p.Access.origin, err))
 	}
 	return true
 }
