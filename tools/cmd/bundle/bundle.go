@@ -55,6 +55,9 @@ func bundle(pkgs []*packages.Package) ([]byte, error) {
 	if source, err = prune(source, pkgs); err != nil {
 		return nil, err
 	}
+	if source, err = methodsToFunctions(source, pkgs); err != nil {
+		return nil, err
+	}
 	if source, err = shorten(source, pkgs); err != nil {
 		return nil, err
 	}

@@ -197,3 +197,35 @@ func f(a int, p *int, c chan int, rest ...int) {
 	}
 	fixture.WantError(t, sameProgram([]byte(source), []byte(strings.Replace(want, "}...", "}", 1))), "changed the program")
 }
+
+func TestOnlyMethodsThatAreCalledOutrightBecomeFunctions(t *testing.T) {
+	source := generate(t, fixture.New(t, smallest+`
+type counter struct{ n int }
+func (c *counter) add(by int) *counter { c.n += by; return c }
+func (c *counter) valued()             { c.n *= 2 }
+func (c *counter) deferred()           { c.n++ }
+func (c *counter) addressed()          { c.n += 100 }
+func (c *counter) all() {
+	defer c.deferred()
+	double := c.add(1).add(2).valued
+	double()
+}
+func New() int {
+	var c counter
+	c.addressed()
+	(&c).all()
+	return c.n
+}`)).Experimental.LocalPlugins["statuspublisher"].Source["plugin.go"]
+	for name, want := range map[string]bool{"add": true, "all": true, "valued": false, "deferred": false, "addressed": false} {
+		if got := strings.Contains(source, "func counter_"+name+"("); got != want {
+			t.Errorf("%s is a function: %t, want %t", name, got, want)
+		}
+	}
+	yaegi, err := interpret([]byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := yaegi.Eval("plugin.New()"); err != nil || got.Int() != 207 {
+		t.Errorf("got %v and %v, want 207", got, err)
+	}
+}
