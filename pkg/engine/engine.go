@@ -4,6 +4,9 @@
 // Data flows one way. Watches change Known and the entries (entries.go). Plans and
 // the replicas' standing follow from Known. Package decide turns all that into an
 // outcome, which may queue a write, and the write's result comes back (jobs.go).
+//
+// An interpreted call costs by the size of its function, whichever branch it takes.
+// So the functions that run for every write leave their rare cases to others.
 package engine
 
 import (
@@ -106,19 +109,22 @@ func (e *Engine) SetNGINXNamespaces(names []string) {
 // Next returns when Advance has work, which may be in the past. It is zero if
 // nothing will happen until the cluster changes.
 func (e *Engine) Next() time.Duration {
-	if e.stale.Length > 0 || e.Known.PeersChanged || e.Known.ClassesChanged || e.Groups.Changed {
+	k := e.Known
+	if e.stale.Length > 0 || k.PeersChanged || k.ClassesChanged || e.Groups.Changed {
 		return 1
 	}
-	next := e.Known.PlansAt
+	if k.PlansAt|e.peers.Next|e.timers.Next|e.retries.Next == 0 && e.Events == nil {
+		return e.journal.Next
+	}
+	return e.nextTimer()
+}
+
+func (e *Engine) nextTimer() time.Duration {
+	next := queue.Sooner(queue.Sooner(e.Known.PlansAt, e.peers.Next), queue.Sooner(e.timers.Next, e.retries.Next))
 	if e.Events != nil {
 		next = queue.Sooner(next, e.Events.Timers.Next)
 	}
-	for _, at := range []time.Duration{e.peers.Next, e.timers.Next, e.retries.Next, e.journal.Next} {
-		if next == 0 || (at != 0 && at < next) {
-			next = at
-		}
-	}
-	return next
+	return queue.Sooner(next, e.journal.Next)
 }
 
 // Advance does what is due by now, or a part of it if that is much.

@@ -13,8 +13,11 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
 
-// undecided is the outcome of an Ingress before its first decision.
-var undecided = &decide.Outcome{}
+var (
+	// undecided is the outcome of an Ingress before its first decision.
+	undecided = &decide.Outcome{}
+	noPlan    *plan.Plan
+)
 
 // entry is one Ingress. One that is deleted and made again gets a new entry.
 type entry struct {
@@ -37,6 +40,8 @@ type entry struct {
 	// from before trustFrom count.
 	checked   bool
 	trustFrom time.Duration
+	// settled means that it is published, and that time will not change that.
+	settled bool
 	// urgent puts it ahead of bulk work: someone has just changed it.
 	urgent bool
 	// busy means that a worker has it.
@@ -228,6 +233,16 @@ func (e *Engine) carry(found *entry, status string, now time.Duration) {
 
 // review decides on an Ingress, and queues it if it is to be written.
 func (e *Engine) review(found *entry, now time.Duration) {
+	// Every write is seen twice, in its reply and in the watch.
+	if f := found.facts; found.settled && found.checked && found.epoch == e.epoch && f.Ingress.Status == found.outcome.Want {
+		found.urgent = false
+		if found.carried != found.outcome.Want {
+			e.count(found, now)
+		}
+		if f.Plan == found.group.Plan {
+			return
+		}
+	}
 	if e.decide(found, now) {
 		e.Work.Add(found.key, found.urgent)
 	}
@@ -235,47 +250,59 @@ func (e *Engine) review(found *entry, now time.Duration) {
 
 // decide decides on an Ingress, acts on the outcome, and reports whether to write.
 func (e *Engine) decide(found *entry, now time.Duration) bool {
-	f, before := found.facts, found.outcome
+	e.gather(found, now)
+	before, out := found.outcome, decide.Decide(found.memory, found.facts, now)
+	found.outcome = out
+	found.settled = out.State == decide.Published && out.Again == 0
+	found.urgent = found.urgent && out.Due != 0
+	if out.Again != 0 || before.Again != 0 || out.Forget || found.facts.Retry != nil || e.Events != nil {
+		e.schedule(found, now)
+	}
+	if (out.Level != logs.Debug || out.Notice != "" || e.journal.Debug) && !found.facts.Unwatched {
+		e.journal.Record(found.key, before, out, now)
+	}
+	return out.Write && !found.busy
+}
+
+// gather brings the facts of an Ingress up to date.
+func (e *Engine) gather(found *entry, now time.Duration) {
 	if found.epoch != e.epoch {
 		e.judge(found, now)
 	}
-	var current *plan.Plan
-	if found.group != nil {
-		if found.carried != f.Ingress.Status {
-			e.count(found, now)
+	f := found.facts
+	if found.group == nil {
+		f.Plan = noPlan
+		if !f.Verdict.Unknown {
+			f.Ingress = f.Ingress.Slim()
 		}
-		if !found.checked && e.config.RouteCheck != "" {
-			e.check(found, now)
-		}
-		current = found.group.Plan
-	} else if !f.Verdict.Unknown {
-		f.Ingress = f.Ingress.Slim()
+		return
 	}
-	f.Plan = current
-	out := decide.Decide(found.memory, f, now)
-	found.outcome = out
+	if found.carried != f.Ingress.Status {
+		e.count(found, now)
+	}
+	if !found.checked && e.config.RouteCheck != "" {
+		e.check(found, now)
+	}
+	found.checked = true
+	f.Plan = found.group.Plan
+}
+
+// schedule does what an outcome means for later: its timer, its retry and its Event.
+func (e *Engine) schedule(found *entry, now time.Duration) {
+	f, out := found.facts, found.outcome
 	if out.Forget {
 		e.remove(found, now)
-		return false
+		return
 	}
-	if out.Due == 0 {
-		found.urgent = false
-		if f.Retry != nil {
-			e.endRetry(found, out.State == decide.Published, now)
-		}
-	}
-	if out.Again != 0 || before.Again != 0 {
-		e.timers.Set(found.key, out.Again)
-	}
-	if !f.Unwatched && (out.Level != logs.Debug || out.Notice != "" || e.journal.Debug) {
-		e.journal.Record(found.key, before, out, now)
+	e.timers.Set(found.key, out.Again)
+	if out.Due == 0 && f.Retry != nil {
+		e.endRetry(found, out.State == decide.Published, now)
 	}
 	if e.Events != nil && f.Unwatched {
 		e.Events.Forget(found.key)
 	} else if e.Events != nil {
 		e.Events.Record(found.key, f.Ingress, out, now)
 	}
-	return out.Write && !found.busy
 }
 
 func (e *Engine) endRetry(found *entry, through bool, now time.Duration) {

@@ -35,7 +35,13 @@ type Job struct {
 func (e *Engine) Take(now time.Duration) *Job {
 	e.catchUp(now)
 	for key := e.Work.Next(); key != ""; key = e.Work.Next() {
-		if found := e.entries[key]; found != nil && e.decide(found, now) {
+		found := e.entries[key]
+		if found == nil || found.busy {
+			continue
+		}
+		// Whatever else can outdate a decision puts the Ingress among the stale ones.
+		current := e.stale.Length == 0 && e.peers.Standing.Rank == 0 && now >= e.install.PausedUntil
+		if (current && found.outcome.Write) || e.decide(found, now) {
 			return start(found, now)
 		}
 	}
@@ -74,17 +80,24 @@ func (e *Engine) Finish(job *Job, now time.Duration) {
 	}
 	e.peers.Answered(now-job.Began, now)
 	decide.Finished(found.memory, job.Ingress.Version, job.status, job.Failure == nil, now)
-	if job.Failure != nil {
-		e.fail(job, now)
-	} else if found.facts.Retry != nil {
-		e.endRetry(found, true, now)
-	}
-	if job.withdrawn != "" && job.Sent && job.Failure == nil {
-		e.journal.Add(logs.Info, "withdrew "+kube.HostList(job.withdrawn)+", since Traefik has not served it for five minutes", found.key, now)
+	if job.Failure != nil || found.facts.Retry != nil || job.withdrawn != "" {
+		e.finishRare(job, now)
 	}
 	e.catchUp(now)
-	if e.entries[found.key] == found {
-		e.review(found, now)
+	e.review(found, now)
+}
+
+func (e *Engine) finishRare(job *Job, now time.Duration) {
+	found := job.entry
+	if job.Failure != nil {
+		e.fail(job, now)
+		return
+	}
+	if found.facts.Retry != nil {
+		e.endRetry(found, true, now)
+	}
+	if job.withdrawn != "" && job.Sent {
+		e.journal.Add(logs.Info, "withdrew "+kube.HostList(job.withdrawn)+", since Traefik has not served it for five minutes", found.key, now)
 	}
 }
 

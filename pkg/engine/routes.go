@@ -45,7 +45,6 @@ func (e *Engine) AwaitsRoutes() bool {
 // check looks an Ingress up in Traefik's routers.
 func (e *Engine) check(found *entry, now time.Duration) {
 	f := found.facts
-	found.checked = true
 	f.Unchecked = e.table == nil
 	f.Unrouted = e.unchecked
 	if e.table != nil {

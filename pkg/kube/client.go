@@ -153,19 +153,26 @@ func (c *Client) send(r *request, read func(body *json.Decoder) error) *Failure 
 
 	ctx, cancel := context.WithTimeout(conns.ctx, r.timeout+grace)
 	defer cancel()
-	failure := &Failure{request: r, server: c.server}
 	reply, err := c.roundTrip(ctx, conns, r, token)
 	if err == nil {
 		defer reply.Body.Close()
-		if reply.StatusCode != http.StatusOK && (r.verb != "create" || reply.StatusCode != http.StatusCreated) {
-			failure.readReply(reply)
-		} else if err = read(json.NewDecoder(reply.Body)); err == nil {
-			// A connection is reused only if the reply is read to its end.
-			_, _ = io.CopyN(io.Discard, reply.Body, 4096)
-			return nil
+		if reply.StatusCode == http.StatusOK || reply.StatusCode == http.StatusCreated {
+			if err = read(json.NewDecoder(reply.Body)); err == nil {
+				// A connection is reused only if the reply is read to its end.
+				_, _ = io.CopyN(io.Discard, reply.Body, 4096)
+				return nil
+			}
 		}
 	}
-	if err != nil {
+	return c.failed(ctx, conns, r, token, reply, err)
+}
+
+// failed describes a request that has ended in an error, or else in a reply that is one.
+func (c *Client) failed(ctx context.Context, conns *pool, r *request, token string, reply *http.Response, err error) *Failure {
+	failure := &Failure{request: r, server: c.server}
+	if err == nil {
+		failure.readReply(reply)
+	} else {
 		failure.Message = err.Error()
 		failure.silent = errors.Is(ctx.Err(), context.DeadlineExceeded)
 		if failure.silent {

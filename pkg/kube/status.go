@@ -32,6 +32,14 @@ type wireStatus struct {
 // Fingerprint is equal for two statuses exactly when they are equal, order
 // aside. That of an empty status is empty.
 func Fingerprint(addresses []Address) string {
+	// Most are one address, and every event and write needs one.
+	if len(addresses) == 1 && len(addresses[0].Ports) == 0 {
+		return addresses[0].IP + " " + addresses[0].Hostname + "\t"
+	}
+	return fingerprintOfAny(addresses)
+}
+
+func fingerprintOfAny(addresses []Address) string {
 	var lines []string
 	for _, address := range addresses {
 		var ports []string

@@ -161,11 +161,22 @@ func (p *Publisher) elapsed() time.Duration {
 // startDue runs before each release of the lock.
 func (p *Publisher) startDue() {
 	e := p.engine
-	if len(e.Known.Wanted) > 0 {
-		p.runner.StartWanted()
-	}
 	if p.inFlight < p.limit.Writes && e.Work.Waiting() {
 		p.work.Signal()
+	}
+	if next := e.Next(); next != 0 && (p.alarmFor == 0 || next < p.alarmFor) {
+		p.alarmFor = next
+		p.alarm.Set(0)
+	}
+	if len(e.Known.Wanted) > 0 || p.sender != nil || p.poller != nil {
+		p.startRare()
+	}
+}
+
+func (p *Publisher) startRare() {
+	e := p.engine
+	if len(e.Known.Wanted) > 0 {
+		p.runner.StartWanted()
 	}
 	if p.sender != nil && e.HasEvent() {
 		p.sender.Set(0)
@@ -173,10 +184,6 @@ func (p *Publisher) startDue() {
 	if p.poller != nil && p.edits != e.Edits {
 		p.edits = e.Edits
 		p.poller.Set(0)
-	}
-	if next := e.Next(); next != 0 && (p.alarmFor == 0 || next < p.alarmFor) {
-		p.alarmFor = next
-		p.alarm.Set(0)
 	}
 }
 

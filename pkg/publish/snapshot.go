@@ -109,10 +109,8 @@ func (c *Counts) count(result Result, delay time.Duration) {
 	}
 	seconds := delay.Seconds()
 	c.DelaySum += seconds
-	for i, bound := range c.DelayBounds {
-		if seconds <= bound {
-			c.Delays[i]++
-		}
+	for i := sort.SearchFloat64s(c.DelayBounds, seconds); i < len(c.Delays); i++ {
+		c.Delays[i]++
 	}
 }
 

@@ -3,6 +3,7 @@ package publish
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/engine"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
@@ -33,13 +34,13 @@ func (p *Publisher) wakeWorkers() {
 	p.work.Broadcast()
 }
 
-// step waits for a job and does it.
+// step does the job that the last one ended with, or else waits for one.
 func (w *worker) step() bool {
-	if !w.await() {
+	if w.job == nil && !w.await() {
 		return false
 	}
-	defer w.abandon()
 	job := w.job
+	defer w.abandon(job)
 	if len(job.Addresses) == 0 {
 		w.withdraw()
 	} else {
@@ -58,17 +59,24 @@ func (w *worker) await() bool {
 	p.lock.Mutex.Lock()
 	defer p.lock.Leave()
 	for p.group.Context.Err() == nil {
-		if p.inFlight < p.limit.Writes && p.engine.Work.Waiting() {
-			w.job = p.engine.Take(p.elapsed())
-			if w.job != nil {
-				p.inFlight++
-				return true
-			}
-			p.startDue()
+		if p.engine.Work.Waiting() && w.take(p.elapsed()) {
+			return true
 		}
+		p.startDue()
 		p.work.Wait()
 	}
 	return false
+}
+
+func (w *worker) take(now time.Duration) bool {
+	p := w.p
+	if p.inFlight < p.limit.Writes {
+		w.job = p.engine.Take(now)
+	}
+	if w.job != nil {
+		p.inFlight++
+	}
+	return w.job != nil
 }
 
 func (w *worker) withdraw() {
@@ -92,23 +100,28 @@ func (w *worker) finish() {
 	p, job := w.p, w.job
 	now := p.lock.Enter()
 	defer p.lock.Leave()
-	var none *engine.Job
-	w.job = none
-	p.inFlight--
+	w.drop()
 	p.limit.Answered(job.Began, job.Failure != nil && job.Failure.Code == http.StatusTooManyRequests, now)
 	if job.Sent {
 		p.counts.count(resultOf(job.Failure), now-job.Due)
 	}
 	p.engine.Finish(job, now)
+	w.take(now)
+}
+
+func (w *worker) drop() {
+	var none *engine.Job
+	w.job = none
+	w.p.inFlight--
 }
 
 // abandon frees the Ingress of a job that a panic has kept from finishing.
-func (w *worker) abandon() {
-	if w.job != nil {
+func (w *worker) abandon(job *engine.Job) {
+	if w.job == job {
 		w.p.lock.Mutex.Lock()
 		defer w.p.lock.Mutex.Unlock()
-		w.p.inFlight--
-		w.p.engine.Abandon(w.job)
+		w.drop()
+		w.p.engine.Abandon(job)
 	}
 }
 
