@@ -49,13 +49,6 @@ type Result struct {
 	NeedPods      []kube.Endpoint
 }
 
-// Resolve is All, with Limit addresses at most.
-func Resolve(q *Query) *Result {
-	result := All(q)
-	result.Addresses = Cap(result.Addresses, "")
-	return result
-}
-
 // All applies the first rule that yields any address. An Ingress in front is
 // not among its rules, since that depends on which Ingresses Traefik serves.
 func All(q *Query) *Result {

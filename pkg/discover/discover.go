@@ -43,11 +43,6 @@ var preferences = []string{
 	"has the addresses that most of these Ingresses carry", "has a public address", "comes first by name",
 }
 
-// Choose is Pick with nothing known of the candidates' addresses.
-func Choose(view *kube.View, entryPoints []static.EntryPoint) *Choice {
-	return Pick(view, entryPoints, map[string]Offer{})
-}
-
 // Pick takes one of the Services that send traffic to these entry points of
 // Traefik's pod, given the Offer of each by name. Merging them would put internal
 // addresses into public DNS.
