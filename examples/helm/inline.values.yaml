@@ -2,7 +2,7 @@
 # Options go into your own values, under experimental.localPlugins.statuspublisher.options.
 deployment:
  podAnnotations:
-  traefik-status-publisher/source-sha256: "ab4da59ffa5532636e1ab87aa9a492450f4e22bd8fc7173b7f5a1bc2455c8d8e"
+  traefik-status-publisher/source-sha256: "8b3b5f0f3cd1e0c858f394a9724ba4879dd26c6575bdbcda9b39ab33f9e50fee"
   traefik-status-publisher/mode: |-
    {{- /* The chart renders this before Traefik's arguments, so it can add to them. See docs/install.md. */}}
    {{- $flag := "--providers.plugin.statuspublisher" }}
@@ -249,9 +249,9 @@ experimental:
      type wireIngress struct{Metadata wireMetadata;Spec struct{IngressClassName string};Status wireStatus}
      type wireMetadata struct{Namespace,Name,UID,ResourceVersion string;CreationTimestamp,DeletionTimestamp string;Generation int64;Labels,Annotations map[string]string;ManagedFields[]wireManager}
      type wireManager struct{Manager,Time string;FieldsV1 struct{Status struct{LoadBalancer struct{Ingress json.RawMessage`json:"f:ingress"`}`json:"f:loadBalancer"`}`json:"f:status"`}}
-     const pageSize="500"
+     const(pageSize="500";largeObject=16<<10;largeGarbage=6<<20)
      type listMetadata struct{ResourceVersion,Continue string}
-     type listing struct{begin func();item func(object json.RawMessage)error;metadata*listMetadata}
+     type listing struct{begin func();item func(object json.RawMessage)error;metadata*listMetadata;garbage int}
      type Path struct{Host string;Path string;Service string;Port string;Default bool;Alone bool}
      type wireSpec struct{DefaultBackend*wireBackend;Rules[]wireRule}
      type wireRule struct{Host string;HTTP struct{Paths[]wirePath}}
@@ -321,7 +321,8 @@ experimental:
      func Client_1_list(c*Client_1,r*request_1,a*listing)*Failure_1{r.timeout=pageTimeout;r.query.Set("limit",pageSize);a.begin();for{b:=Client_1_send(c,r,a.readPage);switch{case b==nil&&a.metadata.Continue=="":return nil;case b==nil:r.query.Set("continue",a.metadata.Continue);case b.Code==http.StatusGone&&r.query.Has("continue"):a.begin();r.query.Del("continue");r.query.Del("limit");default:return b}}}
      func(l*listing)readPage(a*json.Decoder)error{l.metadata=&listMetadata{};_,b:=a.Token();for b==nil&&a.More(){b=listing_readField(l,a)};if b==nil{_,b=a.Token()};if b==nil&&l.metadata.ResourceVersion==""{return errNotAPI};return b}
      func listing_readField(l*listing,a*json.Decoder)error{b,c:=a.Token();if c!=nil{return c};switch fmt.Sprint(b){case"metadata":return a.Decode(l.metadata);case"items":return listing_readItems(l,a)};return a.Decode(new(json.RawMessage))}
-     func listing_readItems(l*listing,a*json.Decoder)error{b,c:=a.Token();if c!=nil||b==nil{return c};for c==nil&&a.More(){d:=new(json.RawMessage);if c=a.Decode(d);c==nil{c=l.item(*d)}};if c==nil{_,c=a.Token()};return c}
+     func listing_readItems(l*listing,a*json.Decoder)error{b,c:=a.Token();if c!=nil||b==nil{return c};for c==nil&&a.More(){d:=new(json.RawMessage);if c=a.Decode(d);c==nil{c=l.item(*d)};if len(*d)>largeObject{listing_discard(l,len(*d))}};if c==nil{_,c=a.Token()};return c}
+     func listing_discard(l*listing,a int){if l.garbage+=a;l.garbage>largeGarbage{l.garbage=0;runtime.GC()}}
      func Client_1_items(c*Client_1,r*request_1)([]json.RawMessage,*Failure_1){var a[]json.RawMessage;b:=Client_1_list(c,r,&listing{begin:func(){a=a[:0]},item:func(d json.RawMessage)error{a=append(a,d);return nil}});return a,b}
      func Client_1_names(c*Client_1,r*request_1)([]string,*Failure_1){a,b:=Client_1_items(c,r);if b!=nil{return nil,b};d:=[]string{};for _,e:=range a{var f struct{Metadata struct{Name string}};if json.Unmarshal(e,&f)==nil&&f.Metadata.Name!=""{d=append(d,f.Metadata.Name)}};return d,nil}
      func Client_1_Namespaces(c*Client_1,a string)([]string,*Failure_1){b:=url.Values{};b.Set("labelSelector",a);d,e:=Client_1_names(c,&request_1{verb:"list",resource:namespaces_1,query:b});return d,e}

@@ -5,9 +5,16 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"runtime"
 )
 
-const pageSize = "500"
+const (
+	pageSize = "500"
+	// Most of a large object is garbage once it is decoded. Go would let that pile
+	// up to the size of Traefik's whole heap, so it is collected after so many bytes.
+	largeObject  = 16 << 10
+	largeGarbage = 6 << 20
+)
 
 type listMetadata struct{ ResourceVersion, Continue string }
 
@@ -17,6 +24,7 @@ type listing struct {
 	item  func(object json.RawMessage) error
 	// metadata is that of the last page.
 	metadata *listMetadata
+	garbage  int
 }
 
 // list reads a whole collection, in pages. It names no version, so the result
@@ -83,11 +91,21 @@ func (l *listing) readItems(body *json.Decoder) error {
 		if err = body.Decode(object); err == nil {
 			err = l.item(*object)
 		}
+		if len(*object) > largeObject {
+			l.discard(len(*object))
+		}
 	}
 	if err == nil {
 		_, err = body.Token()
 	}
 	return err
+}
+
+func (l *listing) discard(size int) {
+	if l.garbage += size; l.garbage > largeGarbage {
+		l.garbage = 0
+		runtime.GC()
+	}
 }
 
 // items returns the objects that a list request finds. It is for short lists.
