@@ -64,8 +64,8 @@ func (r *replica) sawSource(resource kube.Resource) {
 		v := view.services[src.was.service.name]
 		lost := v == nil || view.offerOf(v, r.config).rule > src.was.rule
 		for _, other := range view.services {
-			// A newly made Service is followed at once.
-			lost = lost && src.services[other.uid]
+			// A newly made Service is followed at once, and one with the same addresses takes the source's place.
+			lost = lost && src.services[other.uid] && view.offerOf(other, r.config).hosts != src.was.hosts
 		}
 		// Without its pod, a replica knows its Services only by their EndpointSlices.
 		if !lost || resource == kube.IngressClasses || (!r.sim.setup.podsReadable && resource == kube.EndpointSlices && len(view.slices) > len(view.services)) {

@@ -21,7 +21,7 @@ const (
 	rounds = 3
 	// epoch is the time at which a run starts.
 	epoch      = 24 * time.Hour
-	traceLines = 100
+	traceLines = 70
 )
 
 // Result is that of one run.
