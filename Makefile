@@ -3,7 +3,7 @@ TOOL := go run -C tools ./cmd/
 GO_TEST := go test -count=1 -timeout 30m
 MODULES := . tools test
 
-.PHONY: help demo demo-stay test test-unit test-tools test-e2e test-bundle simulate test-chart lint bench bundle clean
+.PHONY: help demo demo-stay test test-unit test-tools test-e2e test-bundle simulate test-chart lint mutate bench bundle clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-12s %s\n", $$1, $$2}' Makefile
@@ -44,6 +44,9 @@ lint: ## The compiler, go vet, golangci-lint, the Yaegi checker, apidiff and act
 	$(TOOL)yaegicheck
 	$(TOOL)compat
 	lint=$$($(TOOL)programs actionlint) && "$$lint"
+
+mutate: ## Break each guard of the decision in turn; a unit test must catch it
+	$(TOOL)mutate -also pkg/engine pkg/decide pkg/peers
 
 bench: ## Measure speed and memory (BENCH='-only compare' for a part)
 	@go build -C test -o ../.build/bench ./cmd/bench && exec .build/bench $(BENCH)

@@ -52,9 +52,13 @@ func outsideAPod(t *testing.T) {
 }
 
 func (s *script) connect(t *testing.T, token string) *Client {
+	return connectTo(t, token, func(w http.ResponseWriter, r *http.Request) { s.answer(w, r) })
+}
+
+func connectTo(t *testing.T, token string, answer func(http.ResponseWriter, *http.Request)) *Client {
 	outsideAPod(t)
 	mux := http.NewServeMux()
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.answer(w, r) })
+	mux.HandleFunc("/", answer)
 	server := httptest.NewServer(mux)
 	t.Cleanup(func() { server.Close() })
 	client, err := Connect(context.Background(), static.Connection{Endpoint: server.URL, Token: token}, "test")

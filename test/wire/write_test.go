@@ -13,7 +13,7 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 )
 
-// put is a status write as it arrives.
+// put is a write as it arrives.
 type put struct {
 	method, path string
 	body         []byte

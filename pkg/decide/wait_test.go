@@ -1,0 +1,125 @@
+package decide
+
+import (
+	"testing"
+	"time"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
+)
+
+// fallenBack starts just after the load balancer has become a ClusterIP Service.
+func fallenBack(t *testing.T) *story {
+	s := afterPublishing(t)
+	s.service("ClusterIP", "")
+	s.after(0, "pending WARN 5m0s")
+	return s
+}
+
+func TestAFallbackWaitsFiveMinutes(t *testing.T) {
+	s := fallenBack(t)
+	s.after(4*time.Minute, "pending 1m0s")
+	s.after(time.Minute, "pending write")
+	s.after(time.Second, "pending write")
+}
+
+func TestAFallbackThatThisReplicaSawWaitsBetweenPrivateAddressesToo(t *testing.T) {
+	s := newStory(t)
+	s.service("LoadBalancer", "10.0.10.4")
+	s.write()
+	s.service("ClusterIP", "")
+	s.after(0, "pending WARN 5m0s")
+}
+
+func TestEachFallbackHasAWaitOfItsOwn(t *testing.T) {
+	s := afterPublishing(t)
+	s.externalIPs = []string{"203.0.113.9"}
+	s.service("ClusterIP", "")
+	s.after(0, "pending WARN 5m0s")
+	s.now += 5 * time.Minute
+	s.write()
+	s.externalIPs = []string{}
+	s.service("ClusterIP", "")
+	s.after(0, "pending WARN 5m0s")
+}
+
+func TestTheWaitStartsWhenTheAddressGoes(t *testing.T) {
+	s := afterPublishing(t)
+	s.service("LoadBalancer", "")
+	s.after(0, "waiting INFO")
+	s.service("ClusterIP", "")
+	s.after(time.Minute, "pending WARN 4m0s")
+}
+
+func TestTheWaitEndsWithItsCauseAndStartsAfresh(t *testing.T) {
+	s := fallenBack(t)
+	s.service("LoadBalancer", public)
+	s.after(4*time.Minute, "published INFO")
+	s.service("ClusterIP", "")
+	s.after(0, "pending WARN 5m0s")
+	s.service("LoadBalancer", "192.0.2.9")
+	s.after(0, "pending write")
+}
+
+func TestTheWaitDoesNotProtectAnEmptyStatusOrAStrangers(t *testing.T) {
+	for ip, writer := range map[string]string{"": "", theirs: "cloud"} {
+		s := fallenBack(t)
+		s.becomes(ip, writer)
+		s.after(0, "pending write")
+	}
+}
+
+func TestAnEditThatAsksForAnotherPlanIsFollowedUnlessTheWaitHasBegun(t *testing.T) {
+	s := afterPublishing(t)
+	s.service("ClusterIP", "")
+	s.f.Plan.Key = "another group"
+	s.after(0, "pending write")
+
+	s = fallenBack(t)
+	s.service("ClusterIP", "")
+	s.f.Plan.Key = "another group"
+	s.after(time.Minute, "pending 4m0s")
+	s.after(time.Minute, "pending 3m0s")
+	s.after(3*time.Minute, "pending write")
+}
+
+func TestAnAddressIsWithdrawnFiveMinutesAfterAnEditTakesItsIngressAway(t *testing.T) {
+	s := afterPublishing(t)
+	s.leaves()
+	s.after(0, "skipped INFO 5m0s")
+	s.after(5*time.Minute, "pending write")
+	Finished(s.m, s.f.Ingress.Version, "", false, s.now)
+	s.after(0, "pending write")
+	if Withdrawing(s.m) != status(public) {
+		t.Errorf("it would withdraw %q", Withdrawing(s.m))
+	}
+	Finished(s.m, s.f.Ingress.Version, "", true, s.now)
+	s.after(0, "skipped INFO")
+}
+
+// A withdrawal also ends well when its fresh read finds nothing to do.
+func TestAWithdrawalThatHasEndedSaysNothingOfTheStatus(t *testing.T) {
+	s := afterPublishing(t)
+	s.leaves()
+	s.after(5*time.Minute, "pending write")
+	Finished(s.m, s.f.Ingress.Version, "", true, s.now)
+	s.service("LoadBalancer", public)
+	s.after(0, "published")
+}
+
+func TestWhatIsWithdrawn(t *testing.T) {
+	const kept, withdrawn = "skipped INFO", "skipped INFO 5m0s"
+	left := func(s *story) { s.write(); s.leaves() }
+	check(t, []rule{
+		{"our address from before a restart", func(s *story) { s.holds(theirs, us); s.leaves() }, withdrawn, ""},
+		{"it may have left the selector", func(s *story) { left(s); s.f.Unwatched = true; s.rules.Traefik.Ingress.LabelSelector = "a" }, withdrawn, ""},
+		{"it was deleted", func(s *story) { left(s); s.f.Unwatched = true }, kept + " forget", ""},
+		{"no edit took it away", func(s *story) { s.write(); s.unserved() }, kept, ""},
+		{"a stranger's address", func(s *story) { s.holds(theirs, "cloud"); s.leaves() }, kept, ""},
+		{"the next controller has written", func(s *story) { left(s); s.becomes(theirs, "cloud") }, kept, ""},
+		{"it is served after all", func(s *story) { left(s); s.f.Verdict.Served = true }, kept, ""},
+		{"it is ignored", func(s *story) { left(s); s.f.Ingress.Ignored = true }, kept, ""},
+		{"it may be meant to be ignored", func(s *story) { left(s); s.f.Ingress.Routing.Mistake = "yes" }, kept, ""},
+		{"a dry run", func(s *story) { left(s); s.rules.DryRun = true }, kept, ""},
+		{"Traefik's configuration is unknown", func(s *story) { left(s); s.rules.Traefik.EntryPoints = []static.EntryPoint{} }, kept, ""},
+	})
+}

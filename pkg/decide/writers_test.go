@@ -1,0 +1,122 @@
+package decide
+
+import (
+	"testing"
+	"time"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
+)
+
+func TestOnlyThreeChangesWithinTenMinutesAreAContest(t *testing.T) {
+	s := afterPublishing(t)
+	for i := 0; i < 4; i++ {
+		s.becomes(theirs, "rival")
+		s.write()
+		if s.out.Level != logs.Info {
+			t.Error("the repair is not news")
+		}
+		s.after(5*time.Minute+time.Second, "published")
+	}
+	s.overwritten(2, theirs, "rival")
+	s.after(0, "contested WARN problem 1h0m0s")
+	s.after(59*time.Minute, "contested problem 1m0s")
+	s.now += time.Minute
+	s.write()
+	s.after(29*time.Second, "published 1s")
+	s.after(time.Second, "published INFO")
+}
+
+func TestOnlyChangesToOurAddressCount(t *testing.T) {
+	s := afterPublishing(t)
+	for _, ip := range []string{"198.51.100.1", "198.51.100.2", "198.51.100.3", "198.51.100.4"} {
+		s.becomes(ip, "rival")
+		s.after(0, "pending write")
+	}
+}
+
+func TestADryRunCountsNoChanges(t *testing.T) {
+	s := afterPublishing(t)
+	s.rules.DryRun = true
+	s.standing.Unsure = true
+	s.becomes(public, "traefik")
+	s.becomes(theirs, "cloud")
+	s.becomes(public, "traefik")
+	if s.becomes("", "") == Overwritten {
+		t.Error("with no write of its own, it saw one undone")
+	}
+}
+
+func TestWhenAContestIsTriedAgain(t *testing.T) {
+	const minute, hour = "contested WARN problem 1m0s", "contested WARN problem 1h0m0s"
+	contest := func(s *story, ip, writer string) { s.write(); s.overwritten(3, ip, writer) }
+	peerGoes := func(s *story) { s.now += time.Second; s.standing.LastGone = s.now }
+	check(t, []rule{
+		{"emptied", func(s *story) { contest(s, "", "") }, minute, "keeps emptying"},
+		{"unnamed", func(s *story) { contest(s, theirs, "") }, minute, "an unnamed writer keeps replacing"},
+		{"Traefik's own publisher, with no replica in sight", func(s *story) { contest(s, theirs, "traefik") }, minute, ""},
+		{"Traefik's own publisher, beside other replicas", func(s *story) { s.standing.Others = 1; contest(s, theirs, "traefik") }, hour, ""},
+		{"Traefik's own publisher, and a replica goes", func(s *story) { contest(s, theirs, "traefik"); peerGoes(s) }, "pending write", ""},
+		{"another install", func(s *story) { contest(s, theirs, kube.ManagerPrefix+"a/b") }, hour, "a/b keeps replacing"},
+		{"a stranger, and a replica goes", func(s *story) { contest(s, theirs, "rival"); peerGoes(s) }, "contested WARN problem 59m59s", ""},
+		{"its spec is edited", func(s *story) {
+			contest(s, theirs, "rival")
+			before := s.next()
+			s.f.Ingress.Generation++
+			NewVersion(s.m, s.f, before, true, s.now)
+		}, "pending write", ""},
+		{"our address changes", func(s *story) { contest(s, theirs, "rival"); s.service("LoadBalancer", "192.0.2.9") }, "pending write", ""},
+	})
+}
+
+// disagree has a replica overwrite the status so many times, each time as soon as it is repaired.
+func (s *story) disagree(times int, writer string) {
+	s.standing.Others = 1
+	for i := 0; i < times; i++ {
+		s.now += 2 * time.Second
+		s.write()
+		s.becomes(theirs, writer)
+	}
+}
+
+func TestReplicasThatDisagree(t *testing.T) {
+	check(t, []rule{
+		{"the other may only be quicker", func(s *story) { s.disagree(2, us) }, "pending 2s", ""},
+		{"the other's pod is being read", func(s *story) { s.disagree(1, us); s.standing.NotBefore = s.now + 3*time.Second }, "pending 3s", ""},
+		{"the other is newer", func(s *story) { s.disagree(1, us); s.standing.Newer = "z" }, "pending 1h0m0s", "the newer replica z"},
+		{"it lasts", func(s *story) { s.disagree(3, us) }, "pending 1m0s", "another replica"},
+		{"it lasts, with no writer named", func(s *story) { s.disagree(3, "") }, "contested WARN problem 1m0s", "an unnamed writer"},
+		{"once, with no writer named", func(s *story) { s.disagree(1, "") }, "pending 2s", ""},
+		{"it lasts, and then a replica goes", func(s *story) { s.disagree(3, us); s.now += time.Second; s.standing.LastGone = s.now }, "pending 1s", ""},
+		{"it comes back after ten quiet minutes", func(s *story) { s.disagree(3, us); s.now += 10 * time.Minute; s.disagree(1, us) }, "pending 2s", ""},
+	})
+}
+
+func TestWhatANewStatusShowsOfTheOtherReplicas(t *testing.T) {
+	sent := func(s *story) { Finished(s.m, "1", status(public), false, s.now) }
+	unsure := func(s *story) { s.write(); s.standing.Unsure = true }
+	for _, c := range []struct {
+		name       string
+		before     func(*story)
+		ip, writer string
+		want       Sighting
+	}{
+		{"a sibling's write", func(*story) {}, public, us, Progress},
+		{"a sibling's other address", func(*story) {}, theirs, us, Progress},
+		{"our write, before its reply", func(s *story) { s.f.Sending = status(public) }, public, us, nothing},
+		{"our write, whose reply was lost", sent, public, us, nothing},
+		{"a stranger's", unsure, theirs, "cloud", nothing},
+		{"emptied at once", unsure, "", "", Overwritten},
+		{"replaced at once by Traefik", unsure, theirs, "traefik", Overwritten},
+		{"emptied much later", func(s *story) { unsure(s); s.now += time.Minute }, "", "", nothing},
+		{"emptied by a peer that is known", func(s *story) { unsure(s); s.standing.Builtin = true }, "", "", nothing},
+		{"emptied, with every peer known", func(s *story) { s.write() }, "", "", nothing},
+	} {
+		s := newStory(t)
+		s.after(0, "pending write")
+		c.before(s)
+		if got := s.becomes(c.ip, c.writer); got != c.want {
+			t.Errorf("%s: got %d, want %d", c.name, int(got), int(c.want))
+		}
+	}
+}
