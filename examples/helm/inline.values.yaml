@@ -2,7 +2,7 @@
 # Options go into your own values, under experimental.localPlugins.statuspublisher.options.
 deployment:
  podAnnotations:
-  traefik-status-publisher/source-sha256: "8b3b5f0f3cd1e0c858f394a9724ba4879dd26c6575bdbcda9b39ab33f9e50fee"
+  traefik-status-publisher/source-sha256: "b7a6baabe89703a6c262c0df339b76a96a23a4adabd5230f76c612556cd181aa"
   traefik-status-publisher/mode: |-
    {{- /* The chart renders this before Traefik's arguments, so it can add to them. See docs/install.md. */}}
    {{- $flag := "--providers.plugin.statuspublisher" }}
@@ -574,7 +574,7 @@ experimental:
      type Pod_2 struct{Namespace string;Endpoint Endpoint_1}
      var generalOption=regexp.MustCompile(`\b(option|set|or|remove|another) (service|addresses|source)\b`)
      var places_1=map[Rule_1]int{LoadBalancer_1:1,ExternalIPs_1:2,ExternalName_1:3,Ingress_2:4,Nodes_2:5,NodeInternalIPs:6,ClusterIP:7,PodIPs:7}
-     func maker_addDiscovered(m*maker,a Rule_1,b[]EntryPoint){maker_read(m,Services_1,m.view.Self.Namespace);c,d:=maker_sidecars(m),HostBound(m.view,b);m.plan.polled=m.plan.polled||len(c)>0||d;e:=maker_pick(m,a,b);if len(c)>0&&maker_inDoubt(m,e){e=maker_better(m,e,maker_pick(m,a,c))};if d&&maker_inDoubt(m,e){e=maker_better(m,e,maker_onlyNode(m,a))};switch{case e.result==nil:maker_lack(m,e.choice.Reason,e.choice.Loading,Error_1);case e.choice.Service==nil:maker_add(m,e.result);m.plan.origins=append(m.plan.origins,onlyNode);default:maker_addService(m,e.choice.Service,e.result)}}
+     func maker_addDiscovered(m*maker,a Rule_1,b[]EntryPoint){maker_read(m,Services_1,m.view.Self.Namespace);c,d:=maker_sidecars(m),HostBound(m.view,b);m.plan.polled=m.plan.polled||len(c)>0||d;for _,e:=range Candidates(m.view,c){maker_resolve(m,e,a,c)};f:=maker_pick(m,a,b);if d&&!maker_inDoubt(m,f){m.plan.considered[onlyNode]=places_1[Nodes_2]};if len(c)>0&&maker_inDoubt(m,f){f=maker_better(m,f,maker_pick(m,a,c))};if d&&maker_inDoubt(m,f){f=maker_better(m,f,maker_onlyNode(m,a))};switch{case f.result==nil:maker_lack(m,f.choice.Reason,f.choice.Loading,Error_1);case f.choice.Service==nil:maker_add(m,f.result);m.plan.origins=append(m.plan.origins,onlyNode);default:maker_addService(m,f.choice.Service,f.result)}}
      func maker_inDoubt(m*maker,a*find)bool{return!a.choice.Loading&&(a.result==nil||(!a.offer.Public&&a.offer.Carried<maker_carriers(m)))}
      func maker_better(m*maker,a,b*find)*find{if b.result==nil||(a.result!=nil&&!Stays(b.offer,a.offer)){return a};if a.result!=nil{maker_passOver(m,a.choice.Service.Name,KeptFrom(b.result.Reason,a.offer))};return b}
      func maker_passOver(m*maker,a,b string){m.plan.PassedOver=addNew(m.plan.PassedOver,a+" ("+maker_narrowed(m,b)+")")}

@@ -25,7 +25,14 @@ func (m *maker) addDiscovered(source address.Rule, entryPoints []static.EntryPoi
 	m.read(kube.Services, m.view.Self.Namespace)
 	sidecars, hostBound := m.sidecars(), discover.HostBound(m.view, entryPoints)
 	m.plan.polled = m.plan.polled || len(sidecars) > 0 || hostBound
+	// These are passed over, not gone, even where they are not looked at below.
+	for _, service := range discover.Candidates(m.view, sidecars) {
+		m.resolve(service, source, sidecars)
+	}
 	best := m.pick(source, entryPoints)
+	if hostBound && !m.inDoubt(best) {
+		m.plan.considered[onlyNode] = places[address.Nodes]
+	}
 	if len(sidecars) > 0 && m.inDoubt(best) {
 		best = m.better(best, m.pick(source, sidecars))
 	}

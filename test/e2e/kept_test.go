@@ -31,7 +31,7 @@ func TestPrivateLoadBalancerDoesNotReplaceAPublicAddressThatNoServiceHolds(t *te
 			traefik := f.Pod(pod).Start(settings)
 			f.shop.Gets(publicIP)
 
-			f.Service("vpn", h.LoadBalancer(privateIP))
+			vpn := f.Service("vpn", h.LoadBalancer(privateIP))
 			f.Ingress("witness", picksService("vpn")).Gets(privateIP)
 			f.Clock.Advance(time.Hour)
 			f.shop.Keeps(publicIP)
@@ -41,6 +41,10 @@ func TestPrivateLoadBalancerDoesNotReplaceAPublicAddressThatNoServiceHolds(t *te
 			f.Ingress("after-restart").Gets(publicIP)
 			f.Clock.Advance(time.Hour)
 			f.shop.Keeps(publicIP)
+
+			// It was passed over for its address alone, so there is nothing to wait for.
+			vpn.SetLoadBalancer(movedIP)
+			f.shop.Gets(movedIP)
 		})
 	}
 }
