@@ -51,9 +51,10 @@ func TestTheCapKeepsWhatIsPublished(t *testing.T) {
 func TestOnlyNodePortsAndExternalIPsCarryPorts(t *testing.T) {
 	for kind, want := range map[string]string{"NodePort": "30080/TCP", "externalIPs": "80/TCP", "ClusterIP": "", "hostPort": ""} {
 		q := &Query{View: cluster(), Source: Auto, Service: service("ClusterIP", nil, nil), OnHost: kind == "hostPort"}
-		if kind == "NodePort" {
+		switch kind {
+		case "NodePort":
 			q.Service.Type = kind
-		} else if kind == "externalIPs" {
+		case "externalIPs":
 			q.Service.ExternalIPs = []string{"192.0.2.2"}
 		}
 		q.Service.AllPorts = []kube.Port{{Port: 80, Protocol: "TCP"}}
