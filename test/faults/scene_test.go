@@ -80,6 +80,7 @@ func newScene(t *testing.T, chart h.Chart, replicas int) *scene {
 	}
 	s.create(shop, func(i *networkingv1.Ingress) { i.Finalizers = []string{"example.org/keep"} })
 	s.create(victim, h.In(victims))
+	c.IngressClass("nginx", "k8s.io/ingress-nginx")
 	s.create(foreign, s.class("nginx"))
 	for range replicas {
 		proxy := startProxy(t, c)
