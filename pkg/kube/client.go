@@ -15,7 +15,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -38,8 +37,6 @@ type Client struct {
 	userAgent string
 	tokenFile string
 	caFile    string
-	// lastSent is the time of the last request, in milliseconds.
-	lastSent atomic.Int64
 
 	mu    sync.Mutex // guards the rest
 	token string
@@ -143,10 +140,7 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 
 // send makes a request, and has read consume the body of a successful reply.
 func (c *Client) send(r *request, read func(body *json.Decoder) error) *Failure {
-	// A rotated token is in use within half a second, sooner than any retry.
-	if now := time.Now().UnixMilli(); now/500 != c.lastSent.Swap(now)/500 {
-		_ = c.readToken()
-	}
+	_ = c.readToken() // it may have been rotated
 	c.mu.Lock()
 	token, conns := c.token, c.pool
 	c.mu.Unlock()
