@@ -94,6 +94,9 @@ func (r *replica) sawIngress(i *ingress) {
 	if src := wit.sources[i.key]; src != nil && (i.hosts() != before.hosts() || i.writer != before.writer || (asks && !src.noticed)) {
 		delete(wit.sources, i.key)
 	}
+	if view.published(i, set) && !view.published(before, set) {
+		r.sim.returnedAt[i.key] = r.sim.now
+	}
 	if view.served(i, set) {
 		delete(wit.leftAt, i.key)
 	} else if view.published(before, set) {

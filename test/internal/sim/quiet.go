@@ -92,7 +92,8 @@ func (s *driver) checkStatuses(rule string, began, since time.Duration) {
 		// A contest lasts an hour. A wait, and the stand-off after a sign of
 		// Traefik's own publisher, last five minutes.
 		contested := since < afterContest && i.strangerAt != 0
-		waits := since < afterWaits && ((i.hosts() != "" && s.disturbedAt > began-fiveMinutes) || (s.strangerAt > began-fiveMinutes && !s.setup.podsReadable))
+		disturbed := s.disturbedAt > began-fiveMinutes || s.returnedAt[key] > began-fiveMinutes
+		waits := since < afterWaits && ((i.hosts() != "" && disturbed) || (s.strangerAt > began-fiveMinutes && !s.setup.podsReadable))
 		if !contested && !waits {
 			right, want := s.right(i)
 			s.must(rule, right, i.describe()+", want "+want+s.reasons(key))

@@ -61,6 +61,8 @@ type sim struct {
 	// disturbedAt is when a replica last saw anything but an Ingress change, and strangerAt when a stranger last wrote.
 	disturbedAt time.Duration
 	strangerAt  time.Duration
+	// returnedAt has when an edit last gave each Ingress back to the plugin. A wait starts no sooner.
+	returnedAt map[string]time.Duration
 }
 
 // setup is what stays the same throughout a run.
@@ -81,7 +83,7 @@ func Run(seed int64) *Result {
 }
 
 func run(seed int64, tracing bool) *Result {
-	shared := &sim{random: rand.New(rand.NewSource(seed)), now: epoch, result: &Result{Checked: map[string]int{}}, tracing: tracing}
+	shared := &sim{random: rand.New(rand.NewSource(seed)), now: epoch, result: &Result{Checked: map[string]int{}}, returnedAt: map[string]time.Duration{}, tracing: tracing}
 	s := &driver{sim: shared}
 	s.setup = &setup{selector: s.oneIn(4), requireRoute: s.oneIn(4), events: s.oneIn(4), podsReadable: !s.oneIn(5)}
 	s.store = newStore(func(e *event) { s.tell(e) })
