@@ -129,6 +129,10 @@ func (r *replica) checkOutcomes() {
 		}
 		if src := wit.sources[i.key]; atRest && src != nil {
 			src.noticed = src.lostAt != 0
+			// A move that is due while the source is there need not wait when it goes.
+			if !src.noticed && row.Outcome.Want != row.Ingress.Status {
+				delete(wit.sources, i.key)
+			}
 		} else if atRest && row.Outcome.State == decide.Published && row.Outcome.Want == row.Ingress.Status {
 			r.noteSource(i)
 		}
