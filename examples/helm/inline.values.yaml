@@ -2,7 +2,7 @@
 # Options go into your own values, under experimental.localPlugins.statuspublisher.options.
 deployment:
  podAnnotations:
-  traefik-status-publisher/source-sha256: "170cc8acc13e2baeb1f2f2125bc9da335e2a8ff49988fa8b23f8f6719c4f0f09"
+  traefik-status-publisher/source-sha256: "5d202317ccadb32be0393dd50d4f65a05fb0e45e2659794d3c2e7ce928fde324"
   traefik-status-publisher/mode: |-
    {{- /* The chart renders this before Traefik's arguments, so it can add to them. See docs/install.md. */}}
    {{- $flag := "--providers.plugin.statuspublisher" }}
@@ -645,7 +645,7 @@ experimental:
      func statusChanged(m*Memory,f*Facts,a*Ingress_1,b time.Duration)Sighting{c:=f.Ingress.Status;m.rivalAt=0;d:=c==f.Sending||(c==m.sentStatus&&a.Version==m.sentVersion);if c==""||(!d&&c!=m.want){return othersWrite(m,f,a,b)};m.ours=c;m.rightAt=b;m.contestedAt=0;if d{return nothing};return Progress_1}
      func Finished(m*Memory,a,b string,c bool,d time.Duration){if b==""{if c{m.withdrawAt=0};return};m.sentVersion=a;m.sentStatus=b;m.landed=c;if c{m.ours=b;m.rightAt=d}}
      func noteStatus(m*Memory,f*Facts){m.spent=m.landed&&m.sentVersion==f.Ingress.Version;m.status=f.Ingress.Status;if m.spent{m.status=m.sentStatus}}
-     func follow(m*Memory,f*Facts,a time.Duration){noteStatus(m,f);m.withdrawAt=0;if m.want!=f.Plan.Status{m.want=f.Plan.Status;m.due=0;m.rivals=0;m.contestedAt=0};if(m.basis!=f.Plan||m.waitUntil!=0)&&!f.Plan.Loading{followPlan(m,f,a)}}
+     func follow(m*Memory,f*Facts,a time.Duration){noteStatus(m,f);m.withdrawAt=0;if m.want!=f.Plan.Status{m.want=f.Plan.Status;m.due=0;m.rivals=0;if m.want!=m.sentStatus{m.contestedAt=0}};if(m.basis!=f.Plan||m.waitUntil!=0)&&!f.Plan.Loading{followPlan(m,f,a)}}
      func heldBack(m*Memory,f*Facts)bool{return f.Install.RequireRoute&&(m.status==""||!installs(m,f))}
      func noteRoute(m*Memory,f*Facts,a*Outcome_1,b time.Duration){if f.Unrouted==""||f.Unchecked{m.unroutedAt=0;return};if m.unroutedAt==0{m.unroutedAt=b};if b<m.unroutedAt+routeGrace{a.Again=Sooner(a.Again,m.unroutedAt+routeGrace);return};if!strings.HasPrefix(a.Reason,firstAddress){a.Reason+="; but "+f.Unrouted};a.Problem=true;a.Misconfigured=true;if a.Level<Warn&&a.Due==0{a.Level=Warn}}
      func followPlan(m*Memory,f*Facts,a time.Duration){b:=f.Plan;c:=m.group!=""&&m.group!=b.Key;m.group=b.Key;m.pinned=m.pinned||(c&&m.waitUntil!=0);switch{case b.Status!=""&&(m.status==b.Status||(m.waitUntil!=0&&a>=m.waitUntil)):case m.pinned:return;case c:m.basis=b;case fallsBack(m,f):if m.waitUntil==0{m.waitUntil=a+patience_2};return};m.waitUntil=0;m.pinned=false;if b.Status!=""{m.basis=b}}

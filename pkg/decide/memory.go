@@ -134,7 +134,10 @@ func follow(m *Memory, f *Facts, now time.Duration) {
 		m.want = f.Plan.Status
 		m.due = 0
 		m.rivals = 0
-		m.contestedAt = 0
+		// A plan may swing with the status itself, and each swing must not renew the fight.
+		if m.want != m.sentStatus {
+			m.contestedAt = 0
+		}
 	}
 	if (m.basis != f.Plan || m.waitUntil != 0) && !f.Plan.Loading {
 		followPlan(m, f, now)

@@ -66,6 +66,14 @@ func TestWhenAContestIsTriedAgain(t *testing.T) {
 			NewVersion(s.m, s.f, before, true, s.now)
 		}, "pending write", ""},
 		{"our address changes", func(s *story) { contest(s, theirs, "rival"); s.service("LoadBalancer", "192.0.2.9") }, "pending write", ""},
+		{"our address swings back to the one that was fought over", func(s *story) {
+			contest(s, theirs, "rival")
+			s.service("LoadBalancer", "192.0.2.9")
+			s.becomes("192.0.2.9", us)
+			s.after(0, "published INFO")
+			s.becomes(theirs, "rival")
+			s.service("LoadBalancer", public)
+		}, hour, ""},
 	})
 }
 
