@@ -41,7 +41,7 @@ type source struct {
 	// lostAt is when it went, and services are those that were there then.
 	lostAt   time.Duration
 	services map[int]bool
-	// noticed means that the replica has rested since.
+	// noticed means that the replica has rested since, with all that it asked for listed.
 	noticed bool
 }
 
@@ -128,9 +128,9 @@ func (r *replica) checkOutcomes() {
 			s.must("nothing is contested without an outside writer", i.strangerAt != 0, r.name+" "+i.key+": "+row.Outcome.Reason)
 		}
 		if src := wit.sources[i.key]; atRest && src != nil {
-			src.noticed = src.lostAt != 0
+			src.noticed = src.noticed || (src.lostAt != 0 && !r.loading())
 			// A move that is due while the source is there need not wait when it goes.
-			if !src.noticed && row.Outcome.Want != row.Ingress.Status {
+			if src.lostAt == 0 && row.Outcome.Want != row.Ingress.Status {
 				delete(wit.sources, i.key)
 			}
 		} else if atRest && row.Outcome.State == decide.Published && row.Outcome.Want == row.Ingress.Status {

@@ -40,6 +40,16 @@ func (r *replica) tell(e *event) {
 	}
 }
 
+// loading reports whether the replica waits for a list that has not failed.
+func (r *replica) loading() bool {
+	for _, w := range r.watches {
+		if !w.open && !w.broken {
+			return true
+		}
+	}
+	return len(r.engine.Known.Wanted) > 0
+}
+
 func (r *replica) breakWatch(w *watch) {
 	w.broken = true
 	w.open = false
