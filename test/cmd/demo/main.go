@@ -66,7 +66,11 @@ func demo(owner harness.Owner, stay bool) {
 	}
 
 	step("After: that publisher off, and --providers.plugin.statuspublisher.routeCheck=require")
-	after := startAll(pods, harness.Traefik{Listen: stay, Options: []string{"routeCheck=require"}}, setup.Served)
+	withPlugin := harness.Traefik{Listen: stay, Options: []string{"routeCheck=require"}}
+	for i, pod := range pods {
+		pods[i] = pod.Replace(harness.Placement{Args: setup.Release.Args(withPlugin)})
+	}
+	after := startAll(pods, withPlugin, setup.Served)
 	for _, ingress := range setup.Served {
 		ingress.Gets(setup.Service.Spec.ClusterIP)
 	}

@@ -109,6 +109,13 @@ func TestStaysUpUntilSignalled(t *testing.T) {
 			shop, err := kubernetes.NewForConfigOrDie(config).NetworkingV1().Ingresses(harness.Apps).Get(t.Context(), "shop", metav1.GetOptions{})
 			require.NoError(t, err)
 			require.Equal(t, "Healthy", health(shop))
+			program, err := harness.KubectlPlugin()
+			require.NoError(t, err)
+			look := exec.Command(program, "--kubeconfig="+invitation[2], "--namespace="+harness.Apps, "shop")
+			look.Env = []string{}
+			seen, err := look.CombinedOutput()
+			require.NoError(t, err, string(seen))
+			require.NotContains(t, string(seen), "not installed")
 
 			require.NoError(t, demo.Process.Signal(signal))
 			require.Equal(t, signal == os.Interrupt, demo.Wait() == nil)

@@ -140,6 +140,17 @@ func (p *Pod) Delete() {
 	p.delete(0)
 }
 
+// Replace deletes the Pod, and returns a new one on its loopback address, as a rollout would.
+func (p *Pod) Replace(placement Placement) *Pod {
+	c := p.release.cluster
+	c.owner.Helper()
+	p.Delete()
+	next := p.release.Pod(placement)
+	next.host = p.host
+	c.Eventually(next.listed)
+	return next
+}
+
 func (p *Pod) delete(graceSeconds int64) {
 	c := p.release.cluster
 	c.owner.Helper()
