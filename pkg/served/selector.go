@@ -13,8 +13,8 @@ import (
 // an operator and a value, with a set of values, or alone.
 var requirement = regexp.MustCompile(`^\s*(!?)\s*([^\s=!<>(),]+)(?:\s*(==|!=|[=<>])\s*([^\s,]*)|\s+(in|notin)\s*\(([^)]*)\))?\s*(?:,|$)`)
 
-// wellFormed is the grammar of a selector that Kubernetes accepts. It is too large to keep compiled.
-var wellFormed = strings.NewReplacer(
+// SelectorGrammar matches a selector that Kubernetes accepts, with a comma after it. It is too large to keep compiled.
+var SelectorGrammar = strings.NewReplacer(
 	"KEY", `([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[[:alnum:]]([-\w.]{0,61}[[:alnum:]])?`,
 	"VALUE", `\s*([[:alnum:]]([-\w.]{0,61}[[:alnum:]])?)?\s*`,
 ).Replace(`^(\s*(!\s*KEY|KEY(\s*(==|!=|=)VALUE|\s*[<>]\s*\d+|\s+(not)?in\s*\(VALUE(,VALUE)*\))?)\s*,)+$`)
@@ -22,7 +22,7 @@ var wellFormed = strings.NewReplacer(
 // SelectorFault says what is wrong with the label selector of Traefik's Ingress provider, if anything.
 func (r *Rules) SelectorFault() string {
 	selector := r.Selector()
-	if strings.TrimSpace(selector) == "" || regexp.MustCompile(wellFormed).MatchString(selector+",") {
+	if strings.TrimSpace(selector) == "" || regexp.MustCompile(SelectorGrammar).MatchString(selector+",") {
 		return ""
 	}
 	return fmt.Sprintf("Traefik refuses its option providers.kubernetesIngress.labelSelector=%.200q, and so routes no Ingress; write it as for kubectl --selector", selector)

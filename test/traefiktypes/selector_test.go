@@ -2,6 +2,7 @@ package traefiktypes
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -19,14 +20,20 @@ func TestASelectorIsAFaultExactlyIfTraefikRefusesIt(t *testing.T) {
 		"=", "=", "==", "!=", "!", "<", ">", " in (", " notin(", "(", ")", ")", ",", ",", " ", "\t",
 	}
 	r, counts := rand.New(rand.NewPCG(1, 1)), map[bool]int{}
-	for range 100_000 {
+	grammar := regexp.MustCompile(served.SelectorGrammar)
+	for n := range 100_000 {
 		var text string
 		for range 1 + r.IntN(7) {
 			text += pieces[r.IntN(len(pieces))]
 		}
 		_, err := labels.Parse(text)
-		rules := &served.Rules{Traefik: static.Config{Ingress: &static.IngressProvider{LabelSelector: text}}}
-		require.Equal(t, err != nil, rules.SelectorFault() != "", "%q: %v", text, err)
+		// SelectorFault compiles the grammar at each call, so most are put to the grammar directly.
+		if n%50 == 0 || strings.TrimSpace(text) == "" {
+			rules := &served.Rules{Traefik: static.Config{Ingress: &static.IngressProvider{LabelSelector: text}}}
+			require.Equal(t, err != nil, rules.SelectorFault() != "", "%q: %v", text, err)
+		} else {
+			require.Equal(t, err == nil, grammar.MatchString(text+","), "%q: %v", text, err)
+		}
 		counts[err == nil]++
 	}
 	require.Greater(t, min(counts[true], counts[false]), 3000)
