@@ -15,9 +15,12 @@ import (
 const (
 	// trafficMiB is room for the requests that a quiet Traefik does not have yet.
 	trafficMiB = 10
-	// leastMiB is the GOMEMLIMIT that the chart sets for the lowest memory limit that Helm lets through.
-	leastMiB = 79
+	// leastLimitMi is the lowest memory limit that Helm lets through: the bundler writes it into the values.
+	leastLimitMi = 88
 )
+
+// leastMiB is the GOMEMLIMIT that the chart sets for that limit.
+const leastMiB = leastLimitMi * 9 / 10
 
 // returnMemory hands back, once, what loading the source and the first writes
 // have left behind. Go would keep it for as long as Traefik is quiet.

@@ -54,7 +54,7 @@ func run(ctx context.Context, root repo.Root, args []string, in io.Reader, out i
 	if err != nil {
 		return err
 	}
-	template, err := installTemplate(pkgs[len(pkgs)-1])
+	template, err := installTemplate(pkgs)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ var clashing string
 const (
 	modeAnnotation = "traefik-status-publisher/mode"
 
-	smallest = "-- plugin/version.go --\npackage plugin\nconst Version = \"v1.2.3\"\nvar optionTable = []struct{ name string; most int }{{name: \"a`\" + Version, most: 2}}\n-- plugin/plugin.go --\npackage plugin\n"
+	smallest = "-- plugin/version.go --\npackage plugin\nconst Version, leastLimitMi = \"v1.2.3\", 123\nvar optionTable = []struct{ name string; most int }{{name: \"a`\" + Version, most: 2}}\n-- plugin/plugin.go --\npackage plugin\n"
 	report   = `ALPHAbeta! 1 7 8 7 1 2 3 taken false 2 4 true named 9 "<h1>{{ .Values.title }}</h1> // not a remark\n\ttabbed, with \"quotes\" and a trailing space \n\n---\n<no value>" "{{ fail \"x\" }} # : ü"`
 )
 
@@ -115,7 +115,7 @@ func TestTheBundleBehavesLikeItsSource(t *testing.T) {
 
 func TestValuesInstallThePluginInline(t *testing.T) {
 	v := generate(t, fixture.New(t, smallest))
-	if got := v.Deployment.PodAnnotations[modeAnnotation]; !strings.Contains(got, "`"+`[{"most":2,"name":"a\u0060v1.2.3"}]`+"`") || !strings.HasSuffix(got, "\n{{ $mode }}") {
+	if got := v.Deployment.PodAnnotations[modeAnnotation]; !strings.Contains(got, "`"+`[{"most":2,"name":"a\u0060v1.2.3"}]`+"`") || !strings.Contains(got, "$least := mulf 123 ") || !strings.HasSuffix(got, "\n{{ $mode }}") {
 		t.Errorf("the template has become:\n%s", got)
 	}
 	plugin := v.Experimental.LocalPlugins["statuspublisher"]

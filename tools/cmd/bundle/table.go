@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/constant"
+	"go/types"
 	"strings"
 
 	"golang.org/x/tools/go/packages"
@@ -36,6 +37,18 @@ func optionTable(entry *packages.Package) (string, error) {
 		return strings.ReplaceAll("["+strings.Join(rows, ",\n")+"]", "`", `\u0060`), nil
 	}
 	return "", fmt.Errorf("package %s has no variable %s that is a literal list of its options; add one", entryPackage, tableName)
+}
+
+// leastLimitName is the constant by which the plugin warns of too little memory, and Helm refuses it.
+const leastLimitName = "leastLimitMi"
+
+func leastLimit(pkgs []*packages.Package) (string, error) {
+	for _, pkg := range pkgs {
+		if least, ok := pkg.Types.Scope().Lookup(leastLimitName).(*types.Const); ok {
+			return least.Val().String(), nil
+		}
+	}
+	return "", fmt.Errorf("no package of the plugin has the constant %s; add it, with the lowest memory limit in Mi", leastLimitName)
 }
 
 func constantFields(pkg *packages.Package, row ast.Expr) (map[string]any, bool) {

@@ -21,9 +21,13 @@ import (
 //go:embed install/*.tpl
 var installParts embed.FS
 
-// installTemplate joins them, with the table of the entry package's options.
-func installTemplate(entry *packages.Package) (string, error) {
-	table, err := optionTable(entry)
+// installTemplate joins them, with the table of the entry package's options and the least memory limit.
+func installTemplate(pkgs []*packages.Package) (string, error) {
+	table, err := optionTable(pkgs[len(pkgs)-1])
+	if err != nil {
+		return "", err
+	}
+	least, err := leastLimit(pkgs)
 	if err != nil {
 		return "", err
 	}
@@ -39,7 +43,7 @@ func installTemplate(entry *packages.Package) (string, error) {
 		}
 		whole.Write(part)
 	}
-	return strings.Replace(whole.String(), "@TABLE@", table, 1), nil
+	return strings.NewReplacer("@TABLE@", table, "@LEAST@", least).Replace(whole.String()), nil
 }
 
 // The values hold no list, which Helm would put in place of the user's. The names of the annotations and of
