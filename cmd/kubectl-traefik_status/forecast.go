@@ -182,7 +182,7 @@ func (f *forecaster) withTraefik(ctx context.Context) error {
 		return err
 	}
 	for _, subject := range r.engine.Subjects() {
-		cause := causes[subject.Ingress.Key()]
+		cause := causes[subject.Key]
 		r.engine.Found(subject, &routers.Finding{Routed: cause == nil, Cause: cause})
 	}
 	if err := r.settle(ctx); err != nil {

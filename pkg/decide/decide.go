@@ -50,16 +50,16 @@ type Install struct {
 type Facts struct {
 	Install *Install
 	Ingress *kube.Ingress
-	// Unwatched means that it was deleted, or has left the label selector.
-	// Ingress is then the last version seen, which must not be written.
-	Unwatched bool
-	Verdict   *served.Verdict
+	Verdict *served.Verdict
 	// Group and its Plan are nil unless the verdict is to publish.
 	Group *plan.Group
 	Plan  *plan.Plan
 	// Route is the route check's last verdict, if any. With Judged it is on the Ingress as it is now.
 	Route  *routers.Finding
 	Judged bool
+	// Unwatched means that it was deleted, or has left the label selector.
+	// Ingress is then the last version seen, which must not be written.
+	Unwatched bool
 	// Sending is the status of a write that is on its way.
 	Sending string
 	// Retry is nil unless the last write failed.
@@ -73,26 +73,26 @@ type Outcome struct {
 	Reason string
 	// Want is the status planned for it.
 	Want string
+	// Cause is the route check's, if Reason starts with one.
+	Cause *routers.Cause
+	// Notice is a line about the whole install, to be logged once.
+	Notice string
 	// Level is that of its log line: Debug unless it is news.
 	Level logs.Level
 	// Problem means that the page lists it among the problems.
 	Problem bool
 	// Misconfigured means that it seems meant for Traefik, and its owner must mend something.
 	Misconfigured bool
-	// Cause is the route check's, if Reason starts with one.
-	Cause *routers.Cause
 	// Held means that it waits for its route, or for a verdict on that, and is not in trouble for that alone.
 	Held bool
-	// Notice is a line about the whole install, to be logged once.
-	Notice string
+	// Forget means that nothing is left to do for an unwatched Ingress.
+	Forget bool
 
 	// Due is since when a write has been needed, if only time keeps it back.
 	// Write means now. Otherwise the next decision is at Again, if that is set.
-	Due   time.Duration
 	Write bool
+	Due   time.Duration
 	Again time.Duration
-	// Forget means that nothing is left to do for an unwatched Ingress.
-	Forget bool
 }
 
 // Decide returns the outcome of the first rule that applies.

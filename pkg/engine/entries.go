@@ -11,17 +11,18 @@ import (
 )
 
 // entry is one Ingress. One that is deleted and made again gets a new entry.
+// Here and in what it points to, the flags stand together, since padding would be paid for each Ingress.
 type entry struct {
 	key     string
 	memory  *decide.Memory
 	facts   *decide.Facts
 	outcome *decide.Outcome
-	// selected tells whether it matches the label selector of Traefik's Ingress provider.
-	selected bool
 	// judged is nil until it is needed again, after a change of the Ingress or of the verdicts.
 	judged *judgement
 	// subject is what the route check is asked of it.
 	subject *routers.Subject
+	// selected tells whether it matches the label selector of Traefik's Ingress provider.
+	selected bool
 	// urgent puts it ahead of bulk work: someone has just changed it.
 	urgent bool
 	// busy means that a worker has it.

@@ -14,19 +14,18 @@ func (e *Engine) askRoute(found *entry) {
 		found.subject = nil
 		f.Route = routers.Unquestioned
 		f.Judged = f.Plan != nil
-	} else if s := routers.Follow(found.subject, f.Ingress, f.Verdict, f.Plan.Exposed, found.urgent && found.outcome.State != ""); s != found.subject {
+	} else if s := routers.Follow(found.subject, found.key, f.Ingress, f.Verdict, f.Plan.Exposed, found.urgent && found.outcome.State != ""); s != found.subject {
 		found.subject = s
 		f.Judged = false
 		e.Edits++
 	}
 }
 
-// Subjects returns what the route check is to judge, in no order.
+// Subjects returns what the route check is to judge, in no order, and lends each its Ingress.
 func (e *Engine) Subjects() []*routers.Subject {
 	var subjects []*routers.Subject
 	for _, found := range e.entries {
 		if found.subject != nil {
-			// The version that it was made from would else outlast each write of its status.
 			found.subject.Ingress = found.facts.Ingress
 			subjects = append(subjects, found.subject)
 		}
@@ -36,7 +35,7 @@ func (e *Engine) Subjects() []*routers.Subject {
 
 // Found takes in the verdict on a Subject, unless that is outdated.
 func (e *Engine) Found(s *routers.Subject, finding *routers.Finding) {
-	found := e.entries[s.Ingress.Key()]
+	found := e.entries[s.Key]
 	if found != nil && found.subject == s && (!found.facts.Judged || !reflect.DeepEqual(found.facts.Route, finding)) {
 		found.facts.Route = finding
 		found.facts.Judged = true

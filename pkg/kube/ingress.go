@@ -33,14 +33,15 @@ type Ingress struct {
 	Version    string
 	Generation int64
 	Routing    Routing
-	Ignored    bool
-	// Unchecked means that RouteCheckAnnotation is "off".
-	Unchecked bool
 	// Annotations has those that the route check reads, without their domain:
 	// Traefik's "router." ones in lower case, and a few of ingress-nginx's.
 	Annotations map[string]string
 	// Sum changes with any annotation that Traefik may read.
-	Sum uint32
+	Sum     uint32
+	Ignored bool
+	// Unchecked means that RouteCheckAnnotation is "off".
+	Unchecked bool
+	slim      bool
 
 	// Status is the Fingerprint of the load balancer status.
 	Status string
@@ -49,24 +50,23 @@ type Ingress struct {
 
 	// object is the Ingress as it came but for its managedFields, or only its spec if it is slim.
 	object json.RawMessage
-	slim   bool
 }
 
 // Routing is what an Ingress says about who serves it, and where.
 type Routing struct {
-	ClassName          string
-	ClassAnnotation    string
-	HasClassAnnotation bool
 	// Service is the value of ServiceAnnotation. Mistake says what is wrong with
 	// one of the plugin's annotations, and how to mend it.
 	Service string
 	Mistake string
+	// EntryPoints is Traefik's router annotation. Broken names one that makes Traefik drop the Ingress.
+	EntryPoints string
+	Broken      string
+
+	ClassName          string
+	ClassAnnotation    string
+	HasClassAnnotation bool
 	// Canary means that under ingress-nginx's rules it only shares the routes of another Ingress.
 	Canary bool
-	// The rest are Traefik's router annotations.
-	EntryPoints string
-	// Broken names one that makes Traefik drop the Ingress.
-	Broken string
 	// CrossProvider is set when it names middlewares or TLS options.
 	CrossProvider bool
 }

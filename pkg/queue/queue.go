@@ -18,8 +18,6 @@ type Line struct {
 // Add puts a key at the end, unless it is in the line.
 func (l *Line) Add(key string) {
 	if l.Length == 0 {
-		// Starting afresh gives back the memory of a long line.
-		l.order = []string{}
 		l.in = map[string]bool{}
 	}
 	if !l.in[key] {
@@ -35,7 +33,11 @@ func (l *Line) Remove(key string) bool {
 		return false
 	}
 	delete(l.in, key)
-	l.Length--
+	if l.Length--; l.Length == 0 {
+		// A long line gives its memory back.
+		l.order = nil
+		l.in = nil
+	}
 	return true
 }
 

@@ -29,8 +29,8 @@ type record struct {
 	// coming (moved), unless an earlier version may have had the same (opaque).
 	moved, opaque bool
 	// sum is that of its routers at the last look. judged means that routed and fault are for those.
-	sum            uint32
 	judged, routed bool
+	sum            uint32
 	// fault is nil if it has neither a doubt nor a cause.
 	fault *result
 	// told is the last Finding that was handed in, as text.
@@ -98,7 +98,7 @@ func (c *Checker) check(t *table, askedAt, now time.Time) {
 	c.unexplained = c.unexplained[:0]
 	var last []*record
 	for _, s := range subjects {
-		key := s.Ingress.Key()
+		key := s.Key
 		r := earlier[key]
 		if r == nil || r.subject != s {
 			r = succeed(r, s, now)
@@ -128,6 +128,9 @@ func (c *Checker) check(t *table, askedAt, now time.Time) {
 	}
 	for _, r := range last {
 		c.review(r, t, covered)
+	}
+	for _, s := range subjects {
+		s.Ingress = nil
 	}
 	for key, r := range earlier {
 		if t.sums[key] != 0 || covered.Before(r.since) {
@@ -167,7 +170,7 @@ func (c *Checker) review(r *record, t *table, covered time.Time) {
 	case covered.Before(r.since) && (!r.routed || !r.moved || r.opaque):
 		c.open = true
 	case r.fault == nil:
-		c.lookups.tell(r, &Finding{Routed: true})
+		c.lookups.tell(r, Unquestioned)
 	case r.fault.missing == nil:
 		c.bad = c.bad || !r.routed
 		c.lookups.tell(r, &Finding{Routed: r.routed, Cause: r.fault.cause})

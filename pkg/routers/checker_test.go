@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -14,6 +15,7 @@ type story struct {
 	checker *Checker
 	now     time.Time
 	current []*Subject
+	ingress *kube.Ingress
 	told    []string
 }
 
@@ -26,6 +28,7 @@ func newStory(t *testing.T, options static.Routes) *story {
 
 func (s *story) edit(annotations string) {
 	s.current = []*Subject{subject(s.t, annotations, rules("/"))}
+	s.ingress = s.current[0].Ingress
 }
 
 // after lets time pass, reads a table, and compares what is handed in.
@@ -33,7 +36,15 @@ func (s *story) after(d time.Duration, want string, routers ...string) {
 	s.t.Helper()
 	s.now = s.now.Add(d)
 	s.told = []string{}
+	for _, lent := range s.current {
+		lent.Ingress = s.ingress
+	}
 	s.checker.check(tableOf(s.t, routers...), s.now, s.now)
+	for _, lent := range s.current {
+		if lent.Ingress != nil {
+			s.t.Error("a Subject keeps its Ingress after the check")
+		}
+	}
 	if got := strings.Join(s.told, ","); got != want {
 		s.t.Errorf("at %d s: got %q, want %q", s.now.Unix()-1000, got, want)
 	}

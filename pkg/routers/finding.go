@@ -16,9 +16,10 @@ const (
 	Require Mode = "require"
 )
 
-// Subject is one version of an Ingress that is to be published.
+// Subject is an Ingress that is to be published, for as long as it is the same to Traefik.
 type Subject struct {
-	// Ingress alone ever changes: to a later version that is the same to Traefik, while the Checker asks for the Subjects.
+	Key string
+	// Ingress is lent for one check. Kept for longer, it would outlast the next write of its status.
 	Ingress *kube.Ingress
 	Verdict *served.Verdict
 	// Exposed names the entry points where clients arrive.
@@ -26,20 +27,26 @@ type Subject struct {
 	// Edited means that this replica has seen another version, whose routers Traefik may still have.
 	Edited bool
 
+	// sum and generation are those of the Ingress.
+	sum        uint32
+	generation int64
 	// edit is shared by those that differ only in their entry points.
 	edit *bool
 }
 
 // Follow returns the Subject of an Ingress, which is the last one if nothing that
 // Traefik reads has changed. With no last one, edited tells whether it is an edit.
-func Follow(last *Subject, ingress *kube.Ingress, verdict *served.Verdict, exposed []string, edited bool) *Subject {
-	if last == nil || (last.Ingress != ingress && (last.Ingress.Generation != ingress.Generation || last.Ingress.Sum != ingress.Sum)) {
-		return &Subject{Ingress: ingress, Verdict: verdict, Exposed: exposed, Edited: edited || last != nil, edit: new(bool)}
-	}
-	if (last.Verdict == verdict || reflect.DeepEqual(last.Verdict, verdict)) && reflect.DeepEqual(last.Exposed, exposed) {
+func Follow(last *Subject, key string, ingress *kube.Ingress, verdict *served.Verdict, exposed []string, edited bool) *Subject {
+	same := last != nil && last.generation == ingress.Generation && last.sum == ingress.Sum
+	if same && (last.Verdict == verdict || reflect.DeepEqual(last.Verdict, verdict)) && reflect.DeepEqual(last.Exposed, exposed) {
 		return last
 	}
-	return &Subject{Ingress: ingress, Verdict: verdict, Exposed: exposed, Edited: last.Edited, edit: last.edit}
+	next := &Subject{Key: key, Verdict: verdict, Exposed: exposed, Edited: edited || last != nil, sum: ingress.Sum, generation: ingress.Generation, edit: new(bool)}
+	if same {
+		next.Edited = last.Edited
+		next.edit = last.edit
+	}
+	return next
 }
 
 // Finding is the verdict on a Subject. Routed with a Cause is a doubt.
@@ -48,7 +55,7 @@ type Finding struct {
 	Cause  *Cause
 }
 
-// Unquestioned is the Finding of an Ingress that is not checked.
+// Unquestioned is the Finding of an Ingress that is routed beyond doubt, or is not checked.
 var Unquestioned = &Finding{Routed: true}
 
 // Cause is why an Ingress is unrouted or doubtful. Ingresses that one fix mends have equal ones.

@@ -31,7 +31,7 @@ func subject(t *testing.T, annotations, spec string) *Subject {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Subject{Ingress: ingress, Verdict: &served.Verdict{}, Exposed: []string{"web"}, edit: new(bool)}
+	return &Subject{Key: ingress.Key(), Ingress: ingress, Verdict: &served.Verdict{}, Exposed: []string{"web"}, edit: new(bool)}
 }
 
 // listed is an enabled router of apps/shop on web. Later fields replace earlier ones.

@@ -71,7 +71,7 @@ func judge(s *Subject, nginx bool, t *table, schemes site) *result {
 	if q.canary {
 		j.routers = t.inNamespace(s.Ingress.Namespace)
 	} else {
-		j.routers = addTo(index{}, t.routers[s.Ingress.Key()], q.provider)
+		j.routers = addTo(index{}, t.routers[s.Key], q.provider)
 	}
 	if !nginx && s.Ingress.Annotations != nil {
 		j.readAnnotations()

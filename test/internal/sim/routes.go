@@ -53,9 +53,9 @@ func (r *replica) judgeRoutes() bool {
 		return true
 	}
 	subjects := r.engine.Subjects()
-	sort.Slice(subjects, func(a, b int) bool { return subjects[a].Ingress.Key() < subjects[b].Ingress.Key() })
+	sort.Slice(subjects, func(a, b int) bool { return subjects[a].Key < subjects[b].Key })
 	for _, subject := range subjects {
-		key := subject.Ingress.Key()
+		key := subject.Key
 		known, broken := r.witness.files[key].route, s.broken[key]
 		if known.subject == subject && known.judged && known.broken == broken {
 			continue
