@@ -10,7 +10,7 @@ import (
 
 // mostReplacing bounds the bulk work that replaces addresses, unless the limit is fixed. A new
 // address for all Ingresses would otherwise keep the API server too busy to serve a new Ingress at once.
-const mostReplacing = 8
+const mostReplacing = 4
 
 // worker does one job after another, and ends when it finds none.
 type worker struct {
@@ -47,9 +47,10 @@ func (w *worker) step() bool {
 	return true
 }
 
-// hasJob reports whether a worker may find one.
+// hasJob reports whether a worker may find one. Bulk work waits for the first lists: Traefik
+// builds its first routes meanwhile, and each write would take CPU from that and start another build.
 func (p *Publisher) hasJob() bool {
-	return p.inFlight < p.limit.Writes && p.engine.Work.Waiting(p.replacing < mostReplacing || p.settings.Workers > 0)
+	return p.inFlight < p.limit.Writes && p.engine.Work.Waiting((p.replacing < mostReplacing || p.settings.Workers > 0) && !p.engine.Known.Listing())
 }
 
 func (w *worker) take(now time.Duration) {

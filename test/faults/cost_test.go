@@ -29,6 +29,22 @@ func TestIngressThatANewClassBringsToTraefikKeepsItsMetadata(t *testing.T) {
 	require.Equal(t, []any{before.Labels, before.Annotations, before.Finalizers, before.Spec}, []any{after.Labels, after.Annotations, after.Finalizers, after.Spec})
 }
 
+func TestTheFirstWritesWaitUntilEachListHasEndedWellOrNot(t *testing.T) {
+	f := newFleet(t, h.LoadBalancer(publicIP))
+	shop := f.Ingress("shop")
+	f.Cluster.Namespace("slow")
+	proxy := startProxy(t, f.Cluster)
+	release := make(chan struct{})
+	slowList := func(r fp.Request) bool { return r.Namespace == "slow" && lists.Of("ingresses")(r) }
+	proxy.Inject(slowList, fp.Hold(release, fp.Status(http.StatusForbidden)))
+	traefik := f.Run(h.Traefik{Endpoint: proxy.URL, CA: proxy.CA(), Listen: true, Flags: []string{"--providers.kubernetesingress.namespaces=" + h.Apps + ",slow"}})
+	traefik.Reports(shop, "pending")
+	shop.Keeps()
+
+	close(release)
+	shop.Gets(publicIP)
+}
+
 func (f *fleet) limitsWritesTo(traefik *h.Replica, accept func(limit int) bool) {
 	f.t.Helper()
 	f.Eventually(func() error {
