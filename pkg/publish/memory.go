@@ -27,7 +27,7 @@ const leastMiB = leastLimitMi * 9 / 10
 func (p *Publisher) returnMemory() bool {
 	before := p.Snapshot(false).Counts.States[decide.Published]
 	routine.Sleep(p.group.Context, 5*time.Second)
-	if p.Snapshot(false).Counts.States[decide.Published] != before {
+	if p.Snapshot(false).Counts.States[decide.Published] != before || p.catchingUp() {
 		return true
 	}
 	debug.FreeOSMemory()

@@ -81,6 +81,9 @@ func judge(s *Subject, nginx bool, t *table, schemes site) *result {
 			j.try(r)
 		}
 	}
+	// The bundle keeps the fields of the last trial, and these are large.
+	j.table = nil
+	j.routers = nil
 	return j.result
 }
 
