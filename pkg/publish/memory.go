@@ -16,7 +16,7 @@ const (
 	// trafficMiB is room for the requests that a quiet Traefik does not have yet.
 	trafficMiB = 10
 	// leastLimitMi is the lowest memory limit that Helm lets through: the bundler writes it into the values.
-	leastLimitMi = 88
+	leastLimitMi = 112
 )
 
 // leastMiB is the GOMEMLIMIT that the chart sets for that limit.

@@ -96,11 +96,11 @@ func TestHelmRefusesADamagedPlugin(t *testing.T) {
 func TestAMemoryLimitCountsInEverySpelling(t *testing.T) {
 	t.Parallel()
 	catalog := h.HelmExample(t, "helm/catalog.values.yaml")
-	for _, low := range []string{"87Mi", "90000Ki", "0.05Gi", "92M", "0.09G", "90000k", "67108864", `"67108864"`, `"64e6"`, `"6.4E+7"`, "512m", "67108864000m"} {
+	for _, low := range []string{"111Mi", "114000Ki", "0.1Gi", "117M", "0.117G", "117000k", "67108864", `"67108864"`, `"64e6"`, `"6.4E+7"`, "512m", "67108864000m"} {
 		_, err := template(t, catalog, memoryLimit(low))
 		require.ErrorContains(t, err, "too little for Traefik", low)
 	}
-	for _, enough := range []string{"88Mi", "93M", "0.5Gi", "1G", `"134217728"`, `"129e6"`, "134217728000m", "1Pi"} {
+	for _, enough := range []string{"112Mi", "118M", "0.5Gi", "1G", `"134217728"`, `"129e6"`, "134217728000m", "1Pi"} {
 		_, err := template(t, catalog, memoryLimit(enough))
 		require.NoError(t, err, enough)
 	}

@@ -134,9 +134,9 @@ func TestReadersThatNeverReadHoldUpNeitherMetricsNorDecisions(t *testing.T) {
 // 78 MiB is just under what the chart sets for the lowest limit that Helm lets through.
 func TestATightGOMEMLIMITGetsOneWarning(t *testing.T) {
 	f := newFleet(t, h.LoadBalancer(publicIP))
-	roomy := f.Run(h.Traefik{Env: []string{"GOMEMLIMIT=256MiB"}})
-	tight := f.Run(h.Traefik{Env: []string{"GOMEMLIMIT=78MiB"}})
-	tight.Logs(h.Warn, "GOMEMLIMIT is 78 MiB", "raise Traefik's memory limit")
+	roomy := f.Run(h.Traefik{Env: []string{"GOMEMLIMIT=100MiB"}})
+	tight := f.Run(h.Traefik{Env: []string{"GOMEMLIMIT=99MiB"}})
+	tight.Logs(h.Warn, "GOMEMLIMIT is 99 MiB", "needs about 100 MiB", "raise Traefik's memory limit")
 	f.Ingress("shop").Gets(publicIP)
 	f.Holds(func() error {
 		if warnings := append(tight.Lines(h.Warn), roomy.Lines(h.Warn)...); len(warnings) != 1 {
