@@ -40,9 +40,16 @@ func TestAnIngressThatGoesTakesItsVoteWithIt(t *testing.T) {
 			f.code = 503
 			f.e.Observe(again, true, f.now)
 		},
+		"made again for another controller": func(f *fixture) {
+			f.ingresses["shop"] = &ingress{namespace: "apps", class: "nginx"}
+			again := f.decode("shop")
+			again.UID = "again"
+			f.e.Observe(again, true, f.now)
+		},
 		"missing from a list": func(f *fixture) { f.e.Listed("", map[string]bool{}, f.now) },
 	} {
 		f := carrying(t)
+		f.setClass("bystander", "nginx") // the first Ingress of all is counted anyway
 		leave(f)
 		f.e.Advance(f.now + 900*time.Millisecond)
 		f.expect(name+": the change to be gathered for a second", f.e.Groups.Usual.Plan.Status != "")
