@@ -2,6 +2,7 @@ package publish
 
 import (
 	"encoding/json"
+	"path"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
@@ -53,10 +54,15 @@ func (p *Publisher) subjects() []*routers.Subject {
 	return p.engine.Subjects()
 }
 
-func (p *Publisher) found(subject *routers.Subject, finding *routers.Finding) {
+// found takes no bad verdict on an Ingress whose watch is down: Traefik may be right to route it no more.
+func (p *Publisher) found(subject *routers.Subject, finding *routers.Finding) bool {
 	p.lock.Enter()
 	defer p.lock.Leave()
+	if finding.Cause != nil && p.engine.Known.IngressesDown(path.Dir(subject.Key)) {
+		return false
+	}
 	p.engine.Found(subject, finding)
+	return true
 }
 
 func (p *Publisher) checkFails(err error) {

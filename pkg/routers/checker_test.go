@@ -17,11 +17,16 @@ type story struct {
 	current []*Subject
 	ingress *kube.Ingress
 	told    []string
+	// refusing means that no Finding is taken.
+	refusing bool
 }
 
 func newStory(t *testing.T, options static.Routes) *story {
 	s := &story{t: t, now: time.Unix(1000, 0)}
-	lookups := &Lookups{Found: func(_ *Subject, finding *Finding) { s.told = append(s.told, describe(finding.Routed, finding.Cause)) }}
+	lookups := &Lookups{Found: func(_ *Subject, finding *Finding) bool {
+		s.told = append(s.told, describe(finding.Routed, finding.Cause))
+		return !s.refusing
+	}}
 	s.checker = NewChecker(static.Config{Routes: options}, func() []*Subject { return s.current }, lookups)
 	return s
 }
@@ -51,6 +56,16 @@ func (s *story) after(d time.Duration, want string, routers ...string) {
 }
 
 const withLogin = `,"middlewares":["login@file"]`
+
+func TestAFindingThatIsNotTakenComesAgain(t *testing.T) {
+	s := newStory(t, static.Routes{})
+	s.edit("")
+	s.refusing = true
+	s.after(time.Second, "routed", listed(shopRule, ""))
+	s.refusing = false
+	s.after(time.Second, "routed", listed(shopRule, ""))
+	s.after(time.Second, "", listed(shopRule, ""))
+}
 
 func TestRoutersThatShowTheEditCountAtOnce(t *testing.T) {
 	s := newStory(t, static.Routes{})

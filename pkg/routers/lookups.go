@@ -38,7 +38,8 @@ type Lookups struct {
 	Group    *routine.Group
 	Problems *logs.Problems
 	Options  static.Routes
-	Found    func(subject *Subject, finding *Finding)
+	// Found hands a Finding in, and reports whether it was taken.
+	Found func(subject *Subject, finding *Finding) bool
 	// Alarm is the Poller's, and is rung when there is work for explain.
 	Alarm *routine.Alarm
 
@@ -163,14 +164,16 @@ func (l *Lookups) watch(namespace, name string, found *lookup) {
 	})
 }
 
-// tell hands a Finding in, unless it is the last one again.
+// tell hands a Finding in, unless it is the last one again. One that is not taken comes again after the next list.
 func (l *Lookups) tell(r *record, finding *Finding) {
 	text := "routed"
 	if finding.Cause != nil {
 		text = finding.Cause.Text()
 	}
 	if text != r.told {
-		r.told = text
-		l.Found(r.subject, finding)
+		r.told = ""
+		if l.Found(r.subject, finding) {
+			r.told = text
+		}
 	}
 }
