@@ -2,7 +2,7 @@
 # Options go into your own values, under experimental.localPlugins.statuspublisher.options.
 deployment:
  podAnnotations:
-  traefik-status-publisher/source-sha256: "1eace43bd3963133b4c565207940f0d5d367af3381297051038850eea4b9e5a9"
+  traefik-status-publisher/source-sha256: "b4aac6b06c83af157cd9bb515bd0689db0feb6246ceac9d369f334f78c536bb4"
   traefik-status-publisher/mode: |-
    {{- /* The chart renders this before Traefik's arguments, so it can add to them. See docs/install.md. */}}
    {{- $alias := "statuspublisher" }}
@@ -677,7 +677,7 @@ experimental:
      func Py(a H,b bool,c Duration){if!b{Fr(c)};d:=a.e+"/"+a.f;e:=Sz(d,c);if e==nil||e.a.c.g!=a.g{if e!=nil{Tz(e,c)};e=&Kh{&En{c:a},&Fn{},&R{},nil,nil,d,false,false,false};Ca[d]=e;Nu=len(Ca);if len(Ca)==1{Sr(c)}};e.h=e.h||b;Uz(e,a,!Wa||Sq(a),false,c)}
      func Qy(a string,b Duration){if c:=Sz(a,b);c!=nil&&!c.a.i{Uz(c,c.a.c,false,true,b)}}
      func Sz(a string,b Duration)Ld{Lj(b);if Ef(Sd,a){Em(a,b)};return Ca[a]}
-     func Uz(a Ld,b H,c,d bool,e Duration){f:=a.a;g:=f.c;f.c=b;f.i=d;a.g=c;a.e=nil;h:=Tr(a);f.f=h.b;if f.b!=h.a&&(f.b!=nil||b.i!="")||Bg&&b.i!=g.i{Sr(e)};if f.e!=nil&&b.h!=g.h{Fy(a.f)};i:=a.b;j:=f.c;if j.h==i.e.a&&j.h!=g.h{i.e.c=false};if j.b!=g.b{i.b.b=0};k:=Uf;if j.i!=g.i{var l Gn;m:=f.c.i;i.a=nil;i.c.b=0;n:=m==f.g||m==i.e.b&&g.h==i.e.a;if!n&&Or(f,f.c)&&Xp(m)!=Xp(i.g){i.d.b=e};if m==""||!n&&m!=i.g{l=JH(i,f,g,e)}else{i.h=m;i.j=e;i.b.b=0;if n{l=Uf}else{l=Bo}};k=l};if f.d!=nil&&!f.f.c{HH(i,f,e)};switch k{case Bo:Fr(e);case Kt:Tk=true;Qd=e;Qz(e)};Em(a.f,e)}
+     func Uz(a Ld,b H,c,d bool,e Duration){f:=a.a;g:=f.c;f.c=b;f.i=d;a.g=c;a.e=nil;h:=Tr(a);f.f=h.b;if f.b!=h.a&&(f.b!=nil||b.i!="")||Bg&&b.i!=g.i{Sr(e)};if f.e!=nil&&b.h!=g.h{Fy(a.f)};i:=a.b;j:=f.c;if j.h==i.e.a&&j.h!=g.h{i.e.c=false};if j.b!=g.b{i.b.b=0};k:=Uf;if j.i!=g.i{var l Gn;m:=f.c.i;i.a=nil;i.c.b=0;n:=m==f.g||m==i.e.b&&g.h==i.e.a;if!n&&Or(f,f.c)&&Xp(m)!=Xp(i.g)&&(i.e.c||g.h!=i.e.a){i.d.b=e};if m==""||!n&&m!=i.g{l=JH(i,f,g,e)}else{i.h=m;i.j=e;i.b.b=0;if n{l=Uf}else{l=Bo}};k=l};if f.d!=nil&&!f.f.c{HH(i,f,e)};switch k{case Bo:Fr(e);case Kt:Tk=true;Qd=e;Qz(e)};Em(a.f,e)}
      func Tz(a Ld,b Duration){Ur(a,false,b);Wg(Qi,a.f,0);if Rd{Kj(a.f)};delete(Ca,a.f);if a.a.b!=nil{Sr(b)}}
      func RH(a Duration)*Lf{Lj(a);for b:=Dy();b!="";b=Dy(){if c:=Ca[b];c!=nil&&!c.i&&Vz(c,a){d:=c.a;e:=&Lf{nil,d.c,c,nil,c.c.e,"",c.c.g,a,false};switch{case d.d==nil:e.f=c.b.h;case e.e==d.d.Status:e.d=d.d.Addresses;default:e.d=Jw(d.c,d.d.Addresses)};d.g=e.e;c.i=true;return e}};return nil}
      func SH(a*Lf,b Duration){c:=a.c;if a.a!=nil{d,e:=a.c,a.a;if Sg(e){Fr(b)};if d.c.g!=0{f:=AG(d.f,a.b.e,e,Ny(a.b.e),b);d.a.e=f;if Sg(e)&&d.a.c.h!=a.b.h{Fy(d.f)};if Tl(e){Zo=Xc(Zo,b+e.e)};d.h=d.h&&f.c=="";if f.c==""||f.g{La("write "+d.f)}else{Ea("write "+d.f,f.c,3,f.d)}};return};Ur(c,true,b);if a.f!=""&&a.i{Qr(1,Sprintf("withdrew %s, since Traefik has not served it for five minutes",Ta(a.f)),c.f,b)}}

@@ -92,7 +92,8 @@ func statusChanged(m *Memory, f *Facts, before *kube.Ingress, now time.Duration)
 	m.home = nil
 	m.rival.at = 0
 	own := status == f.Sending || (status == m.sent.status && before.Version == m.sent.version)
-	if !own && byReplica(f, f.Ingress) && kube.Flagged(status) != kube.Flagged(m.want) {
+	// If the last try failed, an earlier one may have landed with its reply lost.
+	if !own && byReplica(f, f.Ingress) && kube.Flagged(status) != kube.Flagged(m.want) && (m.sent.landed || before.Version != m.sent.version) {
 		m.route.yielded = now
 	}
 	if status == "" || (!own && status != m.want) {

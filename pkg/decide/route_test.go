@@ -115,3 +115,25 @@ func TestAReplicaLeavesTheErrorAsAnotherHasWrittenIt(t *testing.T) {
 	s.routed()
 	s.after(time.Second, "pending write")
 }
+
+func TestAReplicaDoesNotYieldToItsOwnWriteWhoseReplyWasLost(t *testing.T) {
+	// The error comes due between two tries of a first write, of which the first had landed.
+	s := newStory(t)
+	s.unrouted(routers.Report)
+	s.after(0, "pending write 8s")
+	Finished(s.m, s.f.Ingress.Version, status(public), false, s.now)
+	s.after(8*time.Second, "pending "+blame+" write")
+	Finished(s.m, s.f.Ingress.Version, s.flagged(), false, s.now)
+	s.gets(status(public))
+	s.after(catchUp, "pending "+blame+" write")
+	s.wants(s.flagged())
+
+	// A write that is known to have landed is not the one that shows.
+	s = newStory(t)
+	s.unrouted(routers.Report)
+	s.after(0, "pending write 8s")
+	s.after(8*time.Second, "pending "+blame+" write")
+	Finished(s.m, s.f.Ingress.Version, s.flagged(), true, s.now)
+	s.gets(status(public))
+	s.after(0, "published WARN "+blame+" 1h0m0s")
+}
