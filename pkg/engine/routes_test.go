@@ -20,7 +20,7 @@ func checked(t *testing.T, unset bool) *fixture {
 func (f *fixture) judge(routed bool) {
 	finding := &routers.Finding{Routed: true}
 	if !routed {
-		finding = &routers.Finding{Cause: &routers.Cause{Code: "test", Facts: []string{"it is broken"}}}
+		finding = &routers.Finding{Cause: &routers.Cause{Code: "missing-service", Facts: []string{"apps/app"}}}
 	}
 	for _, subject := range f.e.Subjects() {
 		f.e.Found(subject, finding)

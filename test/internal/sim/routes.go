@@ -68,7 +68,7 @@ func (r *replica) judgeRoutes() bool {
 		known.broken = broken
 		finding := &routers.Finding{Routed: !broken}
 		if broken {
-			finding.Cause = &routers.Cause{Code: "simulated", Facts: []string{"it is broken"}}
+			finding.Cause = &routers.Cause{Code: "missing-service", Facts: []string{key}}
 		}
 		r.engine.Found(subject, finding)
 	}

@@ -17,6 +17,9 @@ var (
 	firstSeed = flag.Int64("seed", 1, "the seed of the first run")
 )
 
+// mostFailures lets one long run show several rare faults.
+const mostFailures = 5
+
 func TestSimulation(t *testing.T) {
 	var (
 		seed, done, failures atomic.Int64
@@ -27,10 +30,10 @@ func TestSimulation(t *testing.T) {
 	checked, excused, writes, began := map[rule]int{}, map[rule]int{}, 0, time.Now()
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for done.Load() < *steps && failures.Load() == 0 {
+			for done.Load() < *steps && failures.Load() < mostFailures {
 				result := Run(*firstSeed + seed.Add(1) - 1)
 				done.Add(int64(result.Steps))
-				if result.Failure != "" && failures.Add(1) == 1 {
+				if result.Failure != "" && failures.Add(1) <= mostFailures {
 					t.Errorf("%s\nrepeat it with: make simulate SEED=<that seed> STEPS=1", result.Failure)
 				}
 				mu.Lock()
