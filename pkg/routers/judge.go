@@ -246,7 +246,6 @@ func (j *trial) miss(r *route) {
 	} else if other := j.table.namesake(q.ingress.Key()); other != "" {
 		j.fail("name-clash", other)
 	} else if r.bare && len(j.routers) > 0 {
-		// The ingress-nginx provider gives the routers of all an Ingress's hosts with no paths one name.
 		j.fail("host-without-paths", path.Host)
 	} else if path.Alone {
 		if other = j.table.catchAll(q.provider); other != "" && other != q.ingress.Key() {

@@ -117,11 +117,21 @@ func (q *request) addBare(spec *kube.Spec, fallback *kube.Path) {
 		matcher = "HostSNI"
 	}
 	hasPaths := map[string]bool{}
+	for _, host := range spec.Bare {
+		hasPaths[host] = false
+	}
 	for _, path := range spec.Paths {
-		hasPaths[path.Host] = hasPaths[path.Host] || !path.Default
+		if !path.Default {
+			hasPaths[path.Host] = true
+		}
+	}
+	speaks = speaks || fallback.Default
+	// Of several hosts, the ingress-nginx provider gives the default backend to one, by chance at each load.
+	if q.nginx && !q.passthrough && len(hasPaths) > 1 {
+		fallback = &kube.Path{}
 	}
 	for _, host := range spec.Bare {
-		if (speaks || fallback.Default) && !hasPaths[host] {
+		if speaks && !hasPaths[host] {
 			added := q.add(&kube.Path{Host: host, Service: fallback.Service, Port: fallback.Port, Default: fallback.Default}, hostRule(matcher, host), "")
 			added.bare = true
 		}

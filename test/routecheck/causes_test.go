@@ -137,6 +137,10 @@ func troubles() []trouble {
 			options: options{h.Annotation(nginx+"custom-headers", "apps/headers")}, flag: nginxFlag + "globalAllowedResponseHeaders=X-Shop"},
 		{name: "moved", nginx: true, code: "host-without-paths",
 			options: options{h.NoPaths, h.Annotation(nginx+"permanent-redirect", "https://elsewhere.test")}, edit: options{toApp}},
+		{name: "by-chance", nginx: true, code: "host-without-paths", says: []string{`"by-chance.apps.test"`}, edit: options{toApp},
+			options: options{defaultBackend(h.Backend), func(i *networkingv1.Ingress) {
+				i.Spec.Rules = []networkingv1.IngressRule{{}, {Host: "with-paths.apps.test", IngressRuleValue: i.Spec.Rules[0].IngressRuleValue}}
+			}}},
 		{name: "tunnel", nginx: true, code: "passthrough-path", url: "https://%s/",
 			options: options{h.Paths("/ui", "vault"), h.Annotation(nginx+"ssl-passthrough", "true")}, edit: options{h.Paths("/", "vault")}},
 		{name: "canary", nginx: true, code: "lone-canary", options: options{h.Annotation(nginx+"canary", "true")},

@@ -259,6 +259,10 @@ func (r recipe) legible() bool {
 	}
 	dead := r.class == "nginx" && slices.ContainsFunc(r.paths, func(p path) bool { return slices.Contains(breaks, p.service) })
 	overlaps := r.has(withDefault) || len(r.paths) > 1 && len(r.paths[0].text) < 2
+	// Chance decides which of two hosts gets ingress-nginx's default backend, and whether it goes before an empty path.
+	if r.class == "nginx" && r.has(withDefault) && (r.shape == spareHost || len(r.paths) > 0 && r.paths[0].text == "") {
+		return false
+	}
 	switch r.shape {
 	case catchAll:
 		return !masks && !hostWide && !dead && !r.has(withDefault)
