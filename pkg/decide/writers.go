@@ -51,7 +51,8 @@ func othersWrite(m *Memory, f *Facts, before *kube.Ingress, now time.Duration) S
 		m.contest.at = 0
 		return Progress
 	}
-	if m.want == "" || f.Install.Rules.DryRun {
+	// Once it has written, a plan that has no address for a moment must not hide a fight.
+	if (m.want == "" && m.sent.status == "") || f.Install.Rules.DryRun {
 		return nothing
 	}
 	if ingress.Writer == "" || byBuiltin(f) {

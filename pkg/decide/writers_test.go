@@ -6,6 +6,7 @@ import (
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 )
 
@@ -141,4 +142,18 @@ func TestWhatANewStatusShowsOfTheOtherReplicas(t *testing.T) {
 			t.Errorf("%s: got %d, want %d", c.name, int(got), int(c.want))
 		}
 	}
+}
+
+func TestAFightCountsWhileThereIsNoAddressToGive(t *testing.T) {
+	s := afterPublishing(t)
+	s.overwritten(3, theirs, "rival")
+	s.after(0, "contested WARN problem 1h0m0s")
+	// Another replica has its try, and the plan loads what that address needs.
+	s.becomes(private, us)
+	usual := s.f.Plan
+	s.plans(&plan.Plan{Loading: true})
+	s.after(0, "waiting")
+	s.becomes(theirs, "rival")
+	s.plans(usual)
+	s.after(time.Second, "contested problem 59m59s")
 }
