@@ -54,7 +54,7 @@ func (s *driver) start(p *pod) {
 		RouteCheck: p.config.check, CheckUnset: p.config.checkUnset, Events: s.setup.events, Log: log, Problems: r.problems, Backoff: s.backoff,
 	}
 	r.engine = engine.New(c, s.now)
-	s.running[r.id] = true
+	s.running[r.id] = r.name
 	s.replicas = append(s.replicas, r)
 }
 

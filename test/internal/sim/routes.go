@@ -23,7 +23,8 @@ type route struct {
 	brokenAt time.Duration
 	// calmAt is when its status was last known to be right, error and all.
 	calmAt time.Duration
-	// disputedAt is when it last saw a write against its verdict, by a replica that had gone by then.
+	// disputedAt is when it last saw a write against its verdict, by a replica that it could not see go:
+	// one that had gone by then, or was missing from its list.
 	disputedAt time.Duration
 	// subject is the last that was judged.
 	subject *routers.Subject

@@ -67,8 +67,8 @@ type sim struct {
 	// podGoneAt is when a pod last went, and hidden means that some pod has had its options in a file.
 	podGoneAt time.Duration
 	hidden    bool
-	// running has the ids of the replicas that have not stopped.
-	running map[int]bool
+	// running has by id the pods of the replicas that have not stopped.
+	running map[int]string
 	// keys are those of all Ingresses that there can be.
 	keys []string
 	// broken has the Ingresses that Traefik cannot route, and routeChanges counts the changes of that.
@@ -98,7 +98,7 @@ func Run(seed int64) *Result {
 }
 
 func run(seed int64, tracing bool) *Result {
-	shared := &sim{random: rand.New(rand.NewSource(seed)), now: epoch, result: &Result{Checked: map[rule]int{}, Excused: map[rule]int{}}, running: map[int]bool{}, broken: map[string]bool{}, tracing: tracing}
+	shared := &sim{random: rand.New(rand.NewSource(seed)), now: epoch, result: &Result{Checked: map[rule]int{}, Excused: map[rule]int{}}, running: map[int]string{}, broken: map[string]bool{}, tracing: tracing}
 	s := &driver{sim: shared}
 	s.setup = &setup{selector: s.oneIn(4), events: s.oneIn(4), podsReadable: !s.oneIn(5), nginx: s.oneIn(4), sidecar: s.oneIn(4), dualStack: s.oneIn(3), crowd: seed%crowdEvery == 0}
 	s.store = newStore(func(e *event) { s.tell(e) })

@@ -52,10 +52,11 @@ type want struct {
 // file is what the replica has seen of one Ingress.
 type file struct {
 	uid int
-	// servedAt is when it first saw it, or last saw it become the plugin's.
-	servedAt  time.Duration
-	published bool
-	edited    bool
+	// servedAt is when it first saw it, or last saw it become the plugin's, and unservedAt the reverse.
+	servedAt   time.Duration
+	unservedAt time.Duration
+	published  bool
+	edited     bool
 	// rightAt is when it was last known to need no write, and drawsOn has the
 	// Services that it has been meant to have since.
 	rightAt time.Duration
@@ -169,7 +170,7 @@ func (r *replica) sawChange(f *file, before, i *ingress) {
 	f.contest = nil
 	if i.by != r.id && (i.writer == manager || !i.managed) {
 		f.siblings = append(f.siblings, now)
-		if !r.sim.running[i.by] && i.flagged != f.route.broken {
+		if r.listed(r.sim.running[i.by]) == nil && i.flagged != f.route.broken {
 			f.route.disputedAt = now
 		}
 	}
@@ -270,7 +271,11 @@ func (r *replica) reconsiderFile(f *file, i *ingress) {
 	if published {
 		allowed = r.witness.wants[askOf(i, r.sim.setup)].allowed
 	}
-	if published && !f.published {
+	if f.published && !published {
+		f.unservedAt = r.sim.now
+	}
+	// What is undone in the same instant need not have been noticed.
+	if published && !f.published && f.unservedAt != r.sim.now {
 		f.servedAt = r.sim.now
 	}
 	f.published = published
