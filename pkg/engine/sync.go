@@ -35,13 +35,13 @@ func (e *Engine) review(key string, now time.Duration) {
 // sync derives all there is to know of an Ingress, acts on the outcome, and reports whether to write.
 func (e *Engine) sync(found *entry, now time.Duration) bool {
 	f, judged := found.facts, e.judge(found)
-	moved := f.Group != judged.group && f.Ingress.Status != ""
+	moved := f.Group != judged.group
 	f.Verdict = judged.verdict
 	f.Group = judged.group
 
 	f.Plan = nil
 	if f.Group != nil {
-		// A loss that is still being gathered came before the edit that has moved it.
+		// A loss that is still being gathered came before the edit that has made or moved it.
 		if (moved && e.Known.PlansAt != 0) || ((!f.Group.Used || e.Groups.Polled) && e.Groups.Misses(decide.Vote(found.memory, f, f.Group))) {
 			e.replan(now)
 		}

@@ -72,6 +72,12 @@ func TestChangesOfNodesAreGatheredForASecond(t *testing.T) {
 	f.want("shop", "10.0.0.1", decide.Published)
 	f.pass(time.Millisecond)
 	f.want("shop", "10.0.0.2", decide.Published)
+
+	// A new Ingress does not get the address that is known to have gone.
+	f.node("self", "10.0.0.3", "")
+	f.setClass("new", "traefik")
+	f.pass(0)
+	f.want("new", "10.0.0.3", decide.Published)
 }
 
 func TestAnEditDoesNotOvertakeALossThatIsBeingGathered(t *testing.T) {
