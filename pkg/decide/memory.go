@@ -37,6 +37,8 @@ type Memory struct {
 type sent struct {
 	version string
 	status  string
+	// earlier has the statuses of failed tries on that version. One may have landed with its reply lost.
+	earlier map[string]bool
 	landed  bool
 }
 
@@ -91,9 +93,9 @@ func statusChanged(m *Memory, f *Facts, before *kube.Ingress, now time.Duration)
 	status := f.Ingress.Status
 	m.home = nil
 	m.rival.at = 0
-	own := status == f.Sending || (status == m.sent.status && before.Version == m.sent.version)
-	// If the last try failed, an earlier one may have landed with its reply lost.
-	if !own && byReplica(f, f.Ingress) && kube.Flagged(status) != kube.Flagged(m.want) && (m.sent.landed || before.Version != m.sent.version) {
+	own := status == f.Sending || ((status == m.sent.status || m.sent.earlier[status]) && before.Version == m.sent.version)
+	// A write that leaves the error as it was says nothing of its writer's verdict.
+	if !own && byReplica(f, f.Ingress) && kube.Flagged(status) != kube.Flagged(m.want) && kube.Flagged(status) != kube.Flagged(m.status) {
 		m.route.yielded = now
 	}
 	if status == "" || (!own && status != m.want) {
@@ -117,10 +119,17 @@ func Finished(m *Memory, version, status string, landed bool, now time.Duration)
 		}
 		return
 	}
+	last := m.sent
 	m.sent = sent{version: version, status: status, landed: landed}
 	if landed {
 		m.ours = status
 		m.rightAt = now
+	} else if last.version == version {
+		m.sent.earlier = last.earlier
+		if last.earlier == nil {
+			m.sent.earlier = map[string]bool{}
+		}
+		m.sent.earlier[last.status] = true
 	}
 }
 

@@ -117,23 +117,32 @@ func TestAReplicaLeavesTheErrorAsAnotherHasWrittenIt(t *testing.T) {
 }
 
 func TestAReplicaDoesNotYieldToItsOwnWriteWhoseReplyWasLost(t *testing.T) {
-	// The error comes due between two tries of a first write, of which the first had landed.
+	s := afterPublishing(t)
+	s.unrouted(routers.Report)
+	s.routed()
+	for _, tried := range []string{s.flagged(), status(private), status(theirs)} {
+		Finished(s.m, s.f.Ingress.Version, tried, false, s.now)
+	}
+	s.gets(s.flagged())
+	s.after(0, "pending write")
+	s.wants(status(public))
+
+	// What was tried on another version is not what shows.
+	s = afterPublishing(t)
+	s.unrouted(routers.Report)
+	s.routed()
+	Finished(s.m, "older", s.flagged(), false, s.now)
+	Finished(s.m, s.f.Ingress.Version, status(private), false, s.now)
+	s.gets(s.flagged())
+	s.after(0, "published 1h0m0s")
+}
+
+func TestAWriteThatLeavesTheErrorAsItWasIsNoDispute(t *testing.T) {
 	s := newStory(t)
 	s.unrouted(routers.Report)
 	s.after(0, "pending write 8s")
-	Finished(s.m, s.f.Ingress.Version, status(public), false, s.now)
 	s.after(8*time.Second, "pending "+blame+" write")
-	Finished(s.m, s.f.Ingress.Version, s.flagged(), false, s.now)
 	s.gets(status(public))
 	s.after(catchUp, "pending "+blame+" write")
 	s.wants(s.flagged())
-
-	// A write that is known to have landed is not the one that shows.
-	s = newStory(t)
-	s.unrouted(routers.Report)
-	s.after(0, "pending write 8s")
-	s.after(8*time.Second, "pending "+blame+" write")
-	Finished(s.m, s.f.Ingress.Version, s.flagged(), true, s.now)
-	s.gets(status(public))
-	s.after(0, "published WARN "+blame+" 1h0m0s")
 }

@@ -25,7 +25,7 @@ type wait struct {
 }
 
 // followSource starts the wait when the source goes, and ends it when the source is
-// back, the plan is in place, or five minutes have passed.
+// back, the plan's addresses are in place, or five minutes have passed.
 func followSource(m *Memory, f *Facts, now time.Duration) {
 	if m.wait.group == nil {
 		m.wait.group = f.Group
@@ -35,7 +35,7 @@ func followSource(m *Memory, f *Facts, now time.Duration) {
 	} else if m.wait.until == 0 {
 		m.wait.until = now + patience
 	}
-	if m.want != "" && (now >= m.wait.until || m.status == m.want) {
+	if m.want != "" && (now >= m.wait.until || kube.HostList(m.status) == kube.HostList(m.want)) {
 		m.wait = wait{basis: f.Plan, group: f.Group}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -28,6 +29,16 @@ func TestAFallbackThatThisReplicaSawWaitsBetweenPrivateAddressesToo(t *testing.T
 	s.write()
 	s.service("ClusterIP", "")
 	s.after(0, "pending WARN 5m0s")
+}
+
+func TestTheErrorDoesNotWaitWhereTheAddressStays(t *testing.T) {
+	s := afterPublishing(t)
+	s.unrouted(routers.Report)
+	s.after(0, "published 8s")
+	s.after(8*time.Second, "pending "+blame+" write")
+	s.externalIPs = []string{public}
+	s.service("ClusterIP", "")
+	s.after(0, "pending "+blame+" write")
 }
 
 func TestEachFallbackHasAWaitOfItsOwn(t *testing.T) {
