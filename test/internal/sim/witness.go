@@ -29,6 +29,8 @@ type witness struct {
 	eventAt  time.Duration
 	// lostAt has when each Service last went or fell back to a later rule, by name.
 	lostAt map[string]time.Duration
+	// metAt is when it first saw each Service lead to Traefik, by UID.
+	metAt map[int]time.Duration
 	// sawPublic means that some Service has had a public address in its view.
 	sawPublic bool
 	// thawedAt is when it last stopped being frozen.
@@ -68,6 +70,8 @@ type file struct {
 	// sent is the addresses of the replica's last write, and sentFlag tells whether that had the error.
 	sent     string
 	sentFlag bool
+	// sentTo is the version that it was for.
+	sentTo string
 	// These have the times of changes of the status: by what may be an outside writer,
 	// by a named one that undid a write of this install, and by another replica.
 	outside, undone, siblings []time.Duration
@@ -97,7 +101,7 @@ func newWitness(r *replica) *witness {
 		c.self = r.name
 	}
 	return &witness{
-		chooser: c, listed: map[kube.Resource]bool{}, read: map[string]bool{}, lostAt: map[string]time.Duration{},
+		chooser: c, listed: map[kube.Resource]bool{}, read: map[string]bool{}, lostAt: map[string]time.Duration{}, metAt: map[int]time.Duration{},
 		wants: map[ask]*want{}, files: map[string]*file{}, lastEvent: map[string]string{},
 	}
 }
@@ -117,6 +121,9 @@ func (r *replica) sawSource(resource kube.Resource) {
 	}
 	for name, o := range c.offers {
 		wit.sawPublic = wit.sawPublic || o.public
+		if wit.metAt[o.service.uid] == 0 {
+			wit.metAt[o.service.uid] = now
+		}
 		if c.self != "" && wit.listed[kube.EndpointSlices] && !lists(r.view.slices[name], c.self) {
 			wit.lostAt[name] = now
 		}
@@ -383,7 +390,7 @@ func (r *replica) noteSource(f *file, i *ingress, o *offer) {
 	f.drawsOn[o.service.name] = true
 	src := &source{was: o, ask: askOf(i, r.sim.setup), known: map[int]bool{}}
 	for _, other := range r.witness.chooser.drawnOn(src.ask) {
-		src.known[other.service.uid] = true
+		src.known[other.service.uid] = r.sim.now-r.witness.metAt[other.service.uid] > gathering
 	}
 	f.source = nil
 	if r.followSource(src, i, []*offer{o}) && !i.mistyped {
