@@ -244,6 +244,7 @@ func published(m *Memory, f *Facts, now time.Duration) *Outcome {
 func record(m *Memory, out *Outcome) *Outcome {
 	out.Want = m.want
 	m.due = out.Due
+	m.route.held = out.Held
 	if out.State == m.told.state && out.Reason == m.told.reason {
 		out.Level = logs.Debug
 	} else if out.Level != logs.Debug {

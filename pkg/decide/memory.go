@@ -94,8 +94,8 @@ func statusChanged(m *Memory, f *Facts, before *kube.Ingress, now time.Duration)
 	m.home = nil
 	m.rival.at = 0
 	own := status == f.Sending || ((status == m.sent.status || m.sent.earlier[status]) && before.Version == m.sent.version)
-	// A write that leaves the error as it was says nothing of its writer's verdict.
-	if !own && byReplica(f, f.Ingress) && kube.Flagged(status) != kube.Flagged(m.want) && kube.Flagged(status) != kube.Flagged(m.status) {
+	// A write shows its writer's verdict only if it changes the error, or had to wait for a route.
+	if !own && byReplica(f, f.Ingress) && kube.Flagged(status) != kube.Flagged(m.want) && (m.route.held || kube.Flagged(status) != kube.Flagged(m.status)) {
 		m.route.yielded = now
 	}
 	if status == "" || (!own && status != m.want) {

@@ -19,6 +19,8 @@ type route struct {
 	since time.Duration
 	// yielded is when another replica wrote the error, or took it out, against this one's verdict.
 	yielded time.Duration
+	// held means that its last outcome was to wait for its route.
+	held bool
 }
 
 // blamed reports whether an Ingress has been unrouted or doubtful for too long.

@@ -146,3 +146,12 @@ func TestAWriteThatLeavesTheErrorAsItWasIsNoDispute(t *testing.T) {
 	s.after(catchUp, "pending "+blame+" write")
 	s.wants(s.flagged())
 }
+
+func TestAnAddressThatHadToWaitForARouteIsAnotherReplicasVerdict(t *testing.T) {
+	s := newStory(t)
+	s.unrouted(routers.Require)
+	s.after(0, "waiting 8s")
+	s.after(8*time.Second, "waiting WARN "+blame)
+	s.gets(status(public))
+	s.after(0, "published WARN "+blame+" 1h0m0s")
+}
