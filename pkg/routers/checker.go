@@ -188,6 +188,10 @@ func (c *Checker) judge(r *record, t *table) {
 			found = other
 		}
 	}
+	// After a change of class, the other provider's routers may still answer in place of these.
+	for _, each := range t.routers[s.Key] {
+		r.opaque = r.opaque || (each.Provider == nginxProvider && !s.Verdict.NGINX && !s.Verdict.Both)
+	}
 	r.judged = true
 	r.routed = found.routed
 	if len(found.request.routes) == 0 {

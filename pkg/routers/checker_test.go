@@ -57,6 +57,13 @@ func (s *story) after(d time.Duration, want string, routers ...string) {
 
 const withLogin = `,"middlewares":["login@file"]`
 
+func TestRoutersOfTheFormerClassMustHaveTimeToGo(t *testing.T) {
+	s := newStory(t, static.Routes{})
+	s.edit("")
+	s.after(time.Second, "", listed(shopRule, ""), listed(shopRule, `,"provider":"kubernetesingressnginx"`))
+	s.after(5*time.Second, "routed", listed(shopRule, ""))
+}
+
 func TestAFindingThatIsNotTakenComesAgain(t *testing.T) {
 	s := newStory(t, static.Routes{})
 	s.edit("")
