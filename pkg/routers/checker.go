@@ -154,7 +154,7 @@ func succeed(last *record, s *Subject, now time.Time) *record {
 		}
 	}
 	if last != nil || s.Edited {
-		r.opaque = s.Verdict.NGINX || s.Verdict.Both
+		r.opaque = s.Verdict.NGINX || s.Verdict.Both || s.wasNGINX
 		for name := range s.Ingress.Annotations {
 			r.opaque = r.opaque || (strings.HasPrefix(name, "router.") && !shown.MatchString(name))
 		}

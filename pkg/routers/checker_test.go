@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -61,6 +62,18 @@ func TestRoutersOfTheFormerClassMustHaveTimeToGo(t *testing.T) {
 	s := newStory(t, static.Routes{})
 	s.edit("")
 	s.after(time.Second, "", listed(shopRule, ""), listed(shopRule, `,"provider":"kubernetesingressnginx"`))
+	s.after(5*time.Second, "routed", listed(shopRule, ""))
+}
+
+func TestAVersionOfTheFormerClassMayBeLoadedLate(t *testing.T) {
+	s := newStory(t, static.Routes{})
+	s.edit("")
+	var none *Subject
+	former := Follow(none, s.current[0].Key, s.ingress, &served.Verdict{NGINX: true}, s.current[0].Exposed, false)
+	edited := *s.ingress
+	edited.Generation++
+	s.current[0] = Follow(former, former.Key, &edited, s.current[0].Verdict, former.Exposed, false)
+	s.after(time.Second, "", listed(shopRule, ""))
 	s.after(5*time.Second, "routed", listed(shopRule, ""))
 }
 

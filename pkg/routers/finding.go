@@ -26,6 +26,8 @@ type Subject struct {
 	Exposed []string
 	// Edited means that this replica has seen another version, whose routers Traefik may still have.
 	Edited bool
+	// wasNGINX means that an earlier version was for the ingress-nginx provider, which may load it yet.
+	wasNGINX bool
 
 	// sum and generation are those of the Ingress.
 	sum        uint32
@@ -42,6 +44,7 @@ func Follow(last *Subject, key string, ingress *kube.Ingress, verdict *served.Ve
 		return last
 	}
 	next := &Subject{Key: key, Verdict: verdict, Exposed: exposed, Edited: edited || last != nil, sum: ingress.Sum, generation: ingress.Generation, edit: new(bool)}
+	next.wasNGINX = last != nil && (last.wasNGINX || last.Verdict.NGINX)
 	if same {
 		next.Edited = last.Edited
 		next.edit = last.edit
