@@ -138,7 +138,7 @@ func troubles() []trouble {
 		{name: "moved", nginx: true, code: "host-without-paths",
 			options: options{h.NoPaths, h.Annotation(nginx+"permanent-redirect", "https://elsewhere.test")}, edit: options{toApp}},
 		{name: "by-chance", nginx: true, code: "host-without-paths", says: []string{`"by-chance.apps.test"`}, edit: options{toApp},
-			options: options{defaultBackend(h.Backend), func(i *networkingv1.Ingress) {
+			options: options{defaultBackend("absent"), func(i *networkingv1.Ingress) {
 				i.Spec.Rules = []networkingv1.IngressRule{{}, {Host: "with-paths.apps.test", IngressRuleValue: i.Spec.Rules[0].IngressRuleValue}}
 			}}},
 		{name: "tunnel", nginx: true, code: "passthrough-path", url: "https://%s/",
