@@ -92,17 +92,10 @@ func (s *driver) disagree() {
 	s.replicas[s.random.Intn(len(s.replicas))].slowRoutes = true
 	key := s.pick(ingressKeys...)
 	i, writes := s.store.truth.ingresses[key], s.result.Writes
-	// A replica cannot tell another's write from the same one of its own, whose reply may have been lost.
-	allowed := 1
-	for _, r := range s.replicas {
-		if f := r.witness.files[key]; i != nil && f != nil && f.sentTo == fmt.Sprint(i.version) {
-			allowed = 2
-		}
-	}
 	s.changeRoute(key)
 	s.pass(50 * time.Minute)
 	if i != nil && i.writer == manager {
-		s.must(disagreementIsNoFight, s.result.Writes-writes <= allowed, fmt.Sprint(s.result.Writes-writes, " writes"))
+		s.must(disagreementIsNoFight, s.result.Writes-writes <= 1, fmt.Sprint(s.result.Writes-writes, " writes"))
 	}
 }
 

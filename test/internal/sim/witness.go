@@ -70,8 +70,6 @@ type file struct {
 	// sent is the addresses of the replica's last write, and sentFlag tells whether that had the error.
 	sent     string
 	sentFlag bool
-	// sentTo is the version that it was for.
-	sentTo string
 	// These have the times of changes of the status: by what may be an outside writer,
 	// by a named one that undid a write of this install, and by another replica.
 	outside, undone, siblings []time.Duration

@@ -63,7 +63,6 @@ func (r *replica) moveWrite() bool {
 		if f := r.witness.files[w.job.Ingress.Key()]; len(w.job.Addresses) > 0 && fmt.Sprint(f.uid) == w.job.Ingress.UID {
 			f.sent = hostsOf(w.job.Addresses)
 			f.sentFlag = flaggedIn(w.job.Addresses)
-			f.sentTo = w.job.Ingress.Version
 			f.contest = nil
 		}
 		r.engine.Finish(w.job, r.sim.now)
