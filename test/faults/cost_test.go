@@ -131,7 +131,7 @@ func TestReadersThatNeverReadHoldUpNeitherMetricsNorDecisions(t *testing.T) {
 	traefik.Reports(late, "pending")
 }
 
-// 78 MiB is just under what the chart sets for the lowest limit that Helm lets through.
+// 99 MiB is just under what the chart sets for the lowest limit that Helm lets through.
 func TestATightGOMEMLIMITGetsOneWarning(t *testing.T) {
 	f := newFleet(t, h.LoadBalancer(publicIP))
 	roomy := f.Run(h.Traefik{Env: []string{"GOMEMLIMIT=100MiB"}})
