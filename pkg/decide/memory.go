@@ -37,9 +37,9 @@ type Memory struct {
 type sent struct {
 	version string
 	status  string
-	// earlier has the statuses of failed tries on that version. One may have landed with its reply lost.
-	earlier map[string]bool
-	landed  bool
+	// unsure tells by status whether a failed try on that version may have landed all the same.
+	unsure map[string]bool
+	landed bool
 }
 
 // told is the last outcome that was news.
@@ -93,7 +93,7 @@ func statusChanged(m *Memory, f *Facts, before *kube.Ingress, now time.Duration)
 	status := f.Ingress.Status
 	m.home = nil
 	m.rival.at = 0
-	own := status == f.Sending || ((status == m.sent.status || m.sent.earlier[status]) && before.Version == m.sent.version)
+	own := status == f.Sending || (((m.sent.landed && status == m.sent.status) || m.sent.unsure[status]) && before.Version == m.sent.version)
 	// A write shows its writer's verdict only if it changes the error, or had to wait for a route.
 	if !own && byReplica(f, f.Ingress) && kube.Flagged(status) != kube.Flagged(m.want) && (m.route.held || kube.Flagged(status) != kube.Flagged(m.status)) {
 		m.route.yielded = now
@@ -111,8 +111,9 @@ func statusChanged(m *Memory, f *Facts, before *kube.Ingress, now time.Duration)
 }
 
 // Finished records that a write of a status to a version of the Ingress has
-// ended. The status is empty for a withdrawal.
-func Finished(m *Memory, version, status string, landed bool, now time.Duration) {
+// ended, in a failure or not. The status is empty for a withdrawal.
+func Finished(m *Memory, version, status string, failure *kube.Failure, now time.Duration) {
+	landed := failure == nil
 	if status == "" {
 		if landed {
 			m.withdrawAt = 0
@@ -124,12 +125,13 @@ func Finished(m *Memory, version, status string, landed bool, now time.Duration)
 	if landed {
 		m.ours = status
 		m.rightAt = now
-	} else if last.version == version {
-		m.sent.earlier = last.earlier
-		if last.earlier == nil {
-			m.sent.earlier = map[string]bool{}
+		return
+	}
+	m.sent.unsure = map[string]bool{status: failure.MayHaveLanded()}
+	for tried, unsure := range last.unsure {
+		if unsure && last.version == version {
+			m.sent.unsure[tried] = true
 		}
-		m.sent.earlier[last.status] = true
 	}
 }
 

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +18,7 @@ func broken(t *testing.T) *story {
 	s.after(0, "published 8s")
 	s.after(8*time.Second, "pending "+blame+" write")
 	s.wants(s.flagged())
-	Finished(s.m, s.f.Ingress.Version, s.flagged(), true, s.now)
+	Finished(s.m, s.f.Ingress.Version, s.flagged(), nil, s.now)
 	s.gets(s.flagged())
 	s.after(0, "published WARN "+blame)
 	s.says(". Its state is published: " + public)
@@ -121,7 +122,7 @@ func TestAReplicaDoesNotYieldToItsOwnWriteWhoseReplyWasLost(t *testing.T) {
 	s.unrouted(routers.Report)
 	s.routed()
 	for _, tried := range []string{s.flagged(), status(private), status(theirs)} {
-		Finished(s.m, s.f.Ingress.Version, tried, false, s.now)
+		Finished(s.m, s.f.Ingress.Version, tried, failure(0), s.now)
 	}
 	s.gets(s.flagged())
 	s.after(0, "pending write")
@@ -131,10 +132,40 @@ func TestAReplicaDoesNotYieldToItsOwnWriteWhoseReplyWasLost(t *testing.T) {
 	s = afterPublishing(t)
 	s.unrouted(routers.Report)
 	s.routed()
-	Finished(s.m, "older", s.flagged(), false, s.now)
-	Finished(s.m, s.f.Ingress.Version, status(private), false, s.now)
+	Finished(s.m, "older", s.flagged(), failure(0), s.now)
+	Finished(s.m, s.f.Ingress.Version, status(private), failure(0), s.now)
 	s.gets(s.flagged())
 	s.after(0, "published 1h0m0s")
+}
+
+func TestOnlyATryThatMayHaveLandedPassesForThisReplicasWrite(t *testing.T) {
+	const own, others = "pending write", "published 1h0m0s"
+	for _, c := range []struct {
+		codes []int
+		want  string
+	}{
+		{[]int{0}, own}, {[]int{500}, own}, {[]int{504}, own}, {[]int{0, 409}, own}, {[]int{429, 0, 429}, own},
+		{[]int{401}, others}, {[]int{403}, others}, {[]int{409}, others}, {[]int{422}, others}, {[]int{503}, others}, {[]int{429, 429}, others},
+	} {
+		s := afterPublishing(t)
+		s.name = fmt.Sprint(c.codes)
+		s.unrouted(routers.Report)
+		s.routed()
+		for _, code := range c.codes {
+			Finished(s.m, s.f.Ingress.Version, s.flagged(), failure(code), s.now)
+		}
+		s.gets(s.flagged())
+		s.after(0, c.want)
+	}
+
+	// A write that lands shows that none before it has.
+	s := afterPublishing(t)
+	s.unrouted(routers.Report)
+	s.routed()
+	Finished(s.m, s.f.Ingress.Version, s.flagged(), failure(0), s.now)
+	Finished(s.m, s.f.Ingress.Version, status(public), nil, s.now)
+	s.gets(s.flagged())
+	s.after(0, others)
 }
 
 func TestAWriteThatLeavesTheErrorAsItWasIsNoDispute(t *testing.T) {

@@ -63,6 +63,11 @@ func status(ip string) string {
 	return kube.Fingerprint(address.From([]string{ip}, ""))
 }
 
+// failure is that of a write. With the code 0 no reply came.
+func failure(code int) *kube.Failure {
+	return kube.NewFailure("update", kube.Source{Resource: kube.Ingresses}, code, "failed")
+}
+
 // service plans for Traefik's one Service, whose cluster IP is private.
 func (s *story) service(kind, balancerIP string) {
 	view := kube.NewView(kube.Identity{Namespace: "ns"})
@@ -161,7 +166,7 @@ func (s *story) unserved() {
 func (s *story) write() {
 	s.t.Helper()
 	s.after(0, "pending write")
-	Finished(s.m, s.f.Ingress.Version, s.f.Plan.Status, true, s.now)
+	Finished(s.m, s.f.Ingress.Version, s.f.Plan.Status, nil, s.now)
 	s.becomes(kube.HostList(s.f.Plan.Status), us)
 	s.out = Decide(s.m, s.f, s.now)
 }

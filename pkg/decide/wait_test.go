@@ -148,12 +148,12 @@ func TestAnAddressIsWithdrawnFiveMinutesAfterAnEditTakesItsIngressAway(t *testin
 	s.leaves()
 	s.after(0, "skipped INFO 5m0s")
 	s.after(5*time.Minute, "pending write")
-	Finished(s.m, s.f.Ingress.Version, "", false, s.now)
+	Finished(s.m, s.f.Ingress.Version, "", failure(0), s.now)
 	s.after(0, "pending write")
 	if Withdrawing(s.m) != status(public) {
 		t.Errorf("it would withdraw %q", Withdrawing(s.m))
 	}
-	Finished(s.m, s.f.Ingress.Version, "", true, s.now)
+	Finished(s.m, s.f.Ingress.Version, "", nil, s.now)
 	s.after(0, "skipped INFO")
 }
 
@@ -162,7 +162,7 @@ func TestAWithdrawalThatHasEndedSaysNothingOfTheStatus(t *testing.T) {
 	s := afterPublishing(t)
 	s.leaves()
 	s.after(5*time.Minute, "pending write")
-	Finished(s.m, s.f.Ingress.Version, "", true, s.now)
+	Finished(s.m, s.f.Ingress.Version, "", nil, s.now)
 	s.service("LoadBalancer", public)
 	s.after(0, "published")
 }

@@ -116,7 +116,7 @@ func TestReplicasThatDisagree(t *testing.T) {
 }
 
 func TestWhatANewStatusShowsOfTheOtherReplicas(t *testing.T) {
-	sent := func(s *story) { Finished(s.m, "1", status(public), false, s.now) }
+	sent := func(s *story) { Finished(s.m, "1", status(public), failure(0), s.now) }
 	unsure := func(s *story) { s.write(); s.standing.Unsure = true }
 	for _, c := range []struct {
 		name       string

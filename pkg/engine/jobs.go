@@ -75,7 +75,7 @@ func (e *Engine) Finish(job *Job, now time.Duration) {
 		return
 	}
 	e.peers.Answered(now-job.Began, now)
-	decide.Finished(found.memory, job.Ingress.Version, job.status, job.Failure == nil, now)
+	decide.Finished(found.memory, job.Ingress.Version, job.status, job.Failure, now)
 	if job.Failure != nil || found.facts.Retry != nil || job.withdrawn != "" {
 		e.finishRare(job, now)
 	}

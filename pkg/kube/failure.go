@@ -67,6 +67,12 @@ func (f *Failure) Unavailable() bool {
 	return f.Code < 400 || f.Code == http.StatusTooManyRequests || f.Code >= 500
 }
 
+// MayHaveLanded reports whether a write may have been stored despite it: the reply was
+// lost, or the server gave up on its storage. With 503 it has not begun.
+func (f *Failure) MayHaveLanded() bool {
+	return f.Code < 400 || (f.Code >= 500 && f.Code != http.StatusServiceUnavailable)
+}
+
 // Outdated reports whether a write met another version of the Ingress, or none.
 func (f *Failure) Outdated() bool {
 	return f.request.verb == "update" && (f.Code == http.StatusConflict || f.Code == http.StatusNotFound)

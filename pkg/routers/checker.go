@@ -189,8 +189,10 @@ func (c *Checker) judge(r *record, t *table) {
 		}
 	}
 	// After a change of class, the other provider's routers may still answer in place of these.
-	for _, each := range t.routers[s.Key] {
-		r.opaque = r.opaque || (each.Provider == nginxProvider && !s.Verdict.NGINX && !s.Verdict.Both)
+	if !s.Verdict.NGINX && !s.Verdict.Both {
+		for _, each := range t.routers[s.Key] {
+			r.opaque = r.opaque || each.Provider == nginxProvider
+		}
 	}
 	r.judged = true
 	r.routed = found.routed
