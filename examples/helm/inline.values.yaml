@@ -2,7 +2,7 @@
 # Options go into your own values, under experimental.localPlugins.statuspublisher.options.
 deployment:
  podAnnotations:
-  traefik-status-publisher/source-sha256: "b6ae4678fe87622158225709dc246cb962d2025be5290ed82c6868c664af478e"
+  traefik-status-publisher/source-sha256: "cf4fa926c54cade074da5e0e01c156089f3c256a60074afc6ea7361d69b27388"
   traefik-status-publisher/mode: |-
    {{- /* The chart renders this before Traefik's arguments, so it can add to them. See docs/install.md. */}}
    {{- $alias := "statuspublisher" }}
@@ -640,7 +640,7 @@ experimental:
      func Hz(a S,b I)bool{return a.f!=""&&(a.f==a.h||Ez(b))}
      func GH(a S,b I)J{c:=Sprintf("the source of %s has gone; that address stays for five minutes in case it comes back, and then becomes %s",Ia(a.f),b.d.Reason);return&R{c:"pending",d:c,b:2,h:a.m.c}}
      func HH(a S,b I,c Duration){a.k=c+300000000000;if b.c.j==Ye.c&&!Nr(a,b){a.h=b.c.i}}
-     func IH(a S,b I,c Duration)J{a.g="";a.d=Ts{};if a.m.c!=0&&!Gz(a,b){a.m.c=0};if b.f.e&&!b.i{return&R{c:"waiting",d:b.f.b}};var d bool;switch{case a.k==0||b.f.c||b.c.l||b.c.a.b!=""||Pb:case len(B.f)==0:case b.i&&Rq()=="":default:d=a.f!=""&&a.f==a.h};if!d{a.k=0;e:=Iz(a,b,b.f.b);e.l=b.i;return e};e:=b.f.b+"; its address is withdrawn after five minutes, unless another controller writes one";if c<a.k{f:=Iz(a,b,e);f.h=a.k;return f};return Zy(a,b,e,c)}
+     func IH(a S,b I,c Duration)J{a.g="";a.d=Ts{};if a.m.c!=0&&!Gz(a,b){a.m.c=0};if b.f.e&&!b.i{return&R{c:"waiting",d:b.f.b}};var d bool;switch{case a.k==0||b.f.c||b.c.l||b.c.a.b!=""||Pb:case len(B.f)==0:case b.i&&Rq()=="":default:d=a.f!=""&&a.f==a.h};if!d{a.k=0;e:=Iz(a,b,b.f.b);e.l=b.i;return e};e:=b.f.b+"; its address is withdrawn after five minutes, unless another controller writes one";f:=Iz(a,b,e);if c<a.k{f.h=a.k;return f};g:=Zy(a,b,e,c);g.j=f.j;if g.i||!f.j{return g};f.m=g.m;f.g=g.g;f.h=g.h;return f}
      func Iz(a S,b I,c string)J{if b.f.h&&(!b.f.i||a.f==""||Fz(a,b)){return Mr("skipped",c)};return&R{c:"skipped",d:c,b:1}}
      func JH(a S,b I,c H,d Duration)Hn{e,f:=b.c,Ga;if Or(b,e){if d-a.c.c>600000000000{a.c.a=0};a.c=Ss{a.c.a+1,d,d};a.b.b=0;return Co};if a.g==""&&a.e.c==""||Pb{return Uf};if e.j==""||Dm(b){if Az(b){return Uf};if f.j&&d-a.j<10000000000{return Kt}};if a.f!=a.h&&!Or(b,c){return Uf};a.b.a=append(a.b.a,d);for len(a.b.a)>3||d-a.b.a[0]>600000000000{a.b.a=a.b.a[1:]};if len(a.b.a)==3{a.b.b=d}else if a.l.a!="contested"{a.l.b=""};return Uf}
      func Or(a I,b H)bool{return b.j==Ye.c||b.j==""&&b.i!=""&&Ga.a>0}

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
@@ -155,6 +156,26 @@ func TestAnAddressIsWithdrawnFiveMinutesAfterAnEditTakesItsIngressAway(t *testin
 	}
 	Finished(s.m, s.f.Ingress.Version, "", nil, s.now)
 	s.after(0, "skipped INFO")
+}
+
+func TestAnIngressStaysMisconfiguredWhileItsAddressIsWithdrawn(t *testing.T) {
+	const blamed = " problem misconfigured"
+	s := afterPublishing(t)
+	s.leaves()
+	s.f.Verdict.Misconfigured = true
+	s.after(0, "skipped WARN"+blamed+" 5m0s")
+	s.f.Install.PausedUntil = s.now + 5*time.Minute + time.Second
+	s.after(5*time.Minute, "skipped"+blamed+" 1s")
+	s.after(time.Second, "skipped"+blamed+" write")
+	if s.out.Due != s.now-time.Second {
+		t.Errorf("it has been due for %s", s.now-s.out.Due)
+	}
+	s.f.Retry = &queue.Retry{Reason: "the API server is failing"}
+	s.after(0, "skipped"+blamed+" write")
+	s.says("its class is another")
+	s.f.Retry = &queue.Retry{Reason: "a policy refuses it", Own: true}
+	s.after(0, "failed ERROR"+blamed+" write")
+	s.says("a policy refuses it")
 }
 
 // A withdrawal also ends well when its fresh read finds nothing to do.

@@ -37,12 +37,21 @@ func unpublished(m *Memory, f *Facts, now time.Duration) *Outcome {
 		return out
 	}
 	reason := f.Verdict.Reason + "; its address is withdrawn after five minutes, unless another controller writes one"
+	out := skipped(m, f, reason)
 	if now < m.withdrawAt {
-		out := skipped(m, f, reason)
 		out.Again = m.withdrawAt
 		return out
 	}
-	return write(m, f, reason, now)
+	// One that is misconfigured stays so while its address goes, and keeps its reason unless that write is refused.
+	going := write(m, f, reason, now)
+	going.Misconfigured = out.Misconfigured
+	if going.Problem || !out.Misconfigured {
+		return going
+	}
+	out.Write = going.Write
+	out.Due = going.Due
+	out.Again = going.Again
+	return out
 }
 
 // skipped takes an unknown class for a slip unless another controller has written a status.
