@@ -164,14 +164,14 @@ func TestAnIngressStaysMisconfiguredWhileItsAddressIsWithdrawn(t *testing.T) {
 	s.leaves()
 	s.f.Verdict.Misconfigured = true
 	s.after(0, "skipped WARN"+blamed+" 5m0s")
-	s.f.Install.PausedUntil = s.now + 5*time.Minute + time.Second
-	s.after(5*time.Minute, "skipped"+blamed+" 1s")
-	s.after(time.Second, "skipped"+blamed+" write")
-	if s.out.Due != s.now-time.Second {
-		t.Errorf("it has been due for %s", s.now-s.out.Due)
-	}
+	// As skipped, and with no timer, it would not be decided again when the replicas change.
+	s.standing.Unready = true
+	s.after(5*time.Minute, "pending"+blamed)
+	s.says("its class is another")
+	s.standing.Unready = false
+	s.after(time.Second, "pending"+blamed+" write")
 	s.f.Retry = &queue.Retry{Reason: "the API server is failing"}
-	s.after(0, "skipped"+blamed+" write")
+	s.after(0, "pending"+blamed+" write")
 	s.says("its class is another")
 	s.f.Retry = &queue.Retry{Reason: "a policy refuses it", Own: true}
 	s.after(0, "failed ERROR"+blamed+" write")

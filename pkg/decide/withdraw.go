@@ -45,13 +45,12 @@ func unpublished(m *Memory, f *Facts, now time.Duration) *Outcome {
 	// One that is misconfigured stays so while its address goes, and keeps its reason unless that write is refused.
 	going := write(m, f, reason, now)
 	going.Misconfigured = out.Misconfigured
-	if going.Problem || !out.Misconfigured {
-		return going
+	if out.Misconfigured && !going.Problem {
+		going.State = Pending
+		going.Reason = reason
+		going.Problem = true
 	}
-	out.Write = going.Write
-	out.Due = going.Due
-	out.Again = going.Again
-	return out
+	return going
 }
 
 // skipped takes an unknown class for a slip unless another controller has written a status.

@@ -17,7 +17,7 @@ const (
 )
 
 // codes has the code of a problem that is not the route check's, by the state that it leads to.
-var codes = map[decide.State]string{decide.Skipped: "not-served", decide.Contested: "contested", decide.Failed: "write-refused"}
+var codes = map[decide.State]string{decide.Skipped: "not-served", decide.Pending: "not-served", decide.Contested: "contested", decide.Failed: "write-refused"}
 
 // Cause is one problem of some Ingresses, which one fix mends.
 type Cause struct {

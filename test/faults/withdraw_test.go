@@ -2,6 +2,7 @@ package faults
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -25,7 +26,7 @@ func TestAnIngressStaysMisconfiguredWhileItsAddressIsWithdrawn(t *testing.T) {
 	outcome, err := s.traefik.Outcome(lost)
 	require.NoError(t, err)
 	require.True(t, outcome.Misconfigured, "%+v", outcome)
-	require.Contains(t, outcome.Reason, "nowhere")
+	require.Contains(t, strings.Join(s.traefik.Problems(), "\n"), "writes one (not-served). This concerns apps/lost")
 
 	end()
 	s.Clock.AdvanceUntil(5*time.Second, func() error { return lost.Has() })
