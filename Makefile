@@ -4,13 +4,14 @@ TOOL := go run -C tools ./cmd/
 GO_TEST := GOGC=300 go test -vet=off -count=1 -timeout 30m
 MODULES := . tools test test/chart/flux cmd/kubectl-traefik_status
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+TRAEFIKS := 3.8.3 3.7.23 3.7.11 3.7.1 3.6.12
 BIN = $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)
 VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' plugin/plugin.go)
 
-.PHONY: help install demo demo-stay test test-unit test-tools test-e2e test-source simulate test-routes test-chart test-cluster lint mutate bench bundle trace release clean
+.PHONY: help install demo demo-stay test test-unit test-tools test-e2e test-traefiks test-source simulate test-routes test-chart test-cluster lint mutate bench bundle trace release clean
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  %-14s %s\n", $$1, $$2}' Makefile
 
 install: ## Install kubectl traefik-status into Go's bin folder, or into BIN=folder
 	go build -C cmd/kubectl-traefik_status -o '$(abspath $(BIN))/' .
@@ -37,8 +38,14 @@ test-tools: ## Tests of the checker, the bundler and the other tools
 
 test-e2e: ## Real Traefik, with the inline plugin, against a real API server
 	$(TOOL)bundle -check
+	$(TOOL)programs traefik traefik@3.8.3 traefik@3.7.23 >/dev/null
 	cd test && $(GO_TEST) -p 2 $$(go list ./... | grep -v /e2e/loader)
 	cd test && $(GO_TEST) -race ./e2e/loader
+
+test-traefiks: ## The end-to-end tests on each Traefik, the chart's too: make test-traefiks TRAEFIKS=3.7.11
+	for version in $(TRAEFIKS); do \
+		program=$$($(TOOL)programs traefik@$$version) && TRAEFIK_BIN=$$program $(MAKE) test-e2e || exit 1; \
+	done
 
 test-source: ## The same with the plugin's packages, as the catalog serves them
 	cd test && PLUGIN_FORM=source $(GO_TEST) -p 2 ./e2e ./faults ./health ./report ./routecheck ./routed ./routing
@@ -47,7 +54,7 @@ simulate: ## Simulate for longer: make simulate STEPS=100000000 SEED=1
 	cd test && go test -count=1 -timeout 0 -v ./internal/sim -run TestSimulation -steps $(or $(STEPS),100000000) -seed $(or $(SEED),1)
 
 test-routes: ## Set the route check against real requests for longer: make test-routes ROUNDS=100 SEED=2
-	cd test && go test -count=1 -timeout 0 -v ./routed -rounds $(or $(ROUNDS),100) -steps 6 -seed $(or $(SEED),2)
+	cd test && go test -count=1 -timeout 0 -v ./routed -run '$(or $(RUN),Verdict)' -rounds $(or $(ROUNDS),100) -steps 6 -seed $(or $(SEED),2)
 
 test-chart: ## Each example through the real Helm chart: make test-chart CHART=path
 	cd test && CHART='$(if $(CHART),$(abspath $(CHART)))' $(GO_TEST) -tags chart ./chart
@@ -80,6 +87,8 @@ bundle: ## Write inline.values.yaml and catalog.values.yaml in examples/helm
 trace: ## Name the functions of a panic in the inline plugin: make trace < traefik.log
 	@$(TOOL)bundle -trace
 
+# One patch release of Go makes the same bytes everywhere. Raise it with each that has a security fix.
+release: export GOTOOLCHAIN := go1.26.8
 release: ## Write all files of a release, and SHA256SUMS, to .build/release
 	$(TOOL)bundle -check
 	rm -rf .build/release

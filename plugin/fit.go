@@ -11,7 +11,7 @@ import (
 // fitTo joins the options with Traefik's own configuration, and checks that
 // the two make sense together.
 func (o *options) fitTo(traefik static.Config, unreadable error) {
-	rules := o.settings.Rules
+	rules := o.settings.Options.Rules
 	if unreadable != nil {
 		o.standIn(unreadable)
 		return
@@ -38,7 +38,7 @@ func (o *options) fitTo(traefik static.Config, unreadable error) {
 			known = append(known, entryPoint.Name)
 		}
 	}
-	for name := range o.settings.EntryPoints {
+	for name := range o.settings.Options.EntryPoints {
 		given = append(given, name)
 	}
 	sort.Strings(given)
@@ -52,7 +52,7 @@ func (o *options) fitTo(traefik static.Config, unreadable error) {
 // standIn lets the options state what Traefik's configuration would have told.
 // Each is required, because a default would be a guess.
 func (o *options) standIn(unreadable error) {
-	rules, target := o.settings.Rules, o.settings.Target
+	rules, target := o.settings.Options.Rules, o.settings.Options.Target
 	if rules.IngressClass == "" || !o.namespacesStated || len(target.Services)+len(target.Addresses) == 0 {
 		o.errors = append(o.errors, "cannot read Traefik's configuration with certainty: "+unreadable.Error()+
 			"; write that part plainly, or make sure that Traefik's own publisher is off and set the options ingressClass, namespaces (* for all), service or addresses, and labelSelector if Traefik has one")

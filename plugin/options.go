@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/engine"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
@@ -22,7 +22,7 @@ const allNamespaces = "*"
 type options struct {
 	enabled  bool
 	listen   string
-	settings *publish.Settings
+	settings *engine.Config
 	// namespacesStated means that the namespaces option is set, if only to "*".
 	namespacesStated bool
 	// errors holds a message for each wrong option, with its fix.
@@ -34,7 +34,8 @@ type options struct {
 // readOptions checks all that can be checked without Traefik's configuration.
 func readOptions(alias string, given map[string]interface{}) *options {
 	rules := &served.Rules{}
-	settings := &publish.Settings{Version: Version, Rules: rules, RouteCheck: routers.Report, CheckUnset: true, Classes: map[string]*plan.Target{}, EntryPoints: map[string]*plan.Target{}}
+	settings := &engine.Config{Version: Version, RouteCheck: routers.Report, Backoff: backoff}
+	settings.Options = &plan.Options{Rules: rules, Target: &plan.Target{}, Classes: map[string]*plan.Target{}, EntryPoints: map[string]*plan.Target{}}
 	o := &options{enabled: true, settings: settings}
 
 	for _, v := range children("", given) {
@@ -49,15 +50,15 @@ func readOptions(alias string, given map[string]interface{}) *options {
 		case "enabled":
 			o.enabled = v.isTrue() && o.enabled
 		case "service", "addresses", "source":
-			o.readTarget(name, v, &settings.Target)
+			o.readTarget(name, v, settings.Options.Target)
 		case "ipFamily":
 			if v.text != "both" {
-				settings.Family = address.Family(v.text)
+				settings.Options.Family = address.Family(v.text)
 			}
 		case "classes":
-			o.readTargets(v, settings.Classes)
+			o.readTargets(v, settings.Options.Classes)
 		case "entryPoints":
-			o.readTargets(v, settings.EntryPoints)
+			o.readTargets(v, settings.Options.EntryPoints)
 		case "ingressNGINX":
 			rules.NGINX = v.isTrue()
 		case "ingressClass":
@@ -72,7 +73,12 @@ func readOptions(alias string, given map[string]interface{}) *options {
 		case "routeCheck":
 			if v.text != "" {
 				settings.RouteCheck = routers.Mode(strings.TrimPrefix(v.text, "off"))
-				settings.CheckUnset = false
+			}
+		case "accept":
+			settings.Accept = strings.ToLower(strings.Join(v.list, " "))
+		case "moveSelector":
+			if settings.MoveSelector = strings.Join(v.list, ","); !v.faulted && !served.IsSelector(settings.MoveSelector) {
+				o.wrong(v, selectorFix)
 			}
 		case "events":
 			settings.Events = v.isTrue()
@@ -88,11 +94,11 @@ func readOptions(alias string, given map[string]interface{}) *options {
 		}
 	}
 
-	o.checkFamily("addresses", settings.Target.Addresses)
-	for name, target := range settings.Classes {
+	o.checkFamily("addresses", settings.Options.Target.Addresses)
+	for name, target := range settings.Options.Classes {
 		o.checkFamily("classes."+name+".addresses", target.Addresses)
 	}
-	for name, target := range settings.EntryPoints {
+	for name, target := range settings.Options.EntryPoints {
 		o.checkFamily("entryPoints."+name+".addresses", target.Addresses)
 	}
 	return o
@@ -141,7 +147,7 @@ func (o *options) readNamedTarget(v *value, name, fix string, targets map[string
 }
 
 func (o *options) checkFamily(path string, addresses []kube.Address) {
-	family := o.settings.Family
+	family := o.settings.Options.Family
 	if len(addresses) > 0 && len(address.Clean(addresses, family)) == 0 {
 		o.errors = append(o.errors, "option "+path+" has no "+string(family)+" address; add one, or remove ipFamily="+string(family))
 	}

@@ -27,7 +27,7 @@ func TestOptionsInEverySpelling(t *testing.T) {
 	o.fitTo(stock(), nil)
 	s := o.settings
 	got, _ := json.Marshal([]interface{}{
-		o.errors, o.enabled, s.Target.Services, string(s.Family), string(s.Target.Source), s.Rules.DryRun, s.Workers, s.Rules.Namespaces, s.Rules.LabelSelector, o.listen, s.EntryPoints["internal"].Addresses,
+		o.errors, o.enabled, s.Options.Target.Services, string(s.Options.Family), string(s.Options.Target.Source), s.Options.Rules.DryRun, s.Workers, s.Options.Rules.Namespaces, s.Options.Rules.LabelSelector, o.listen, s.Options.EntryPoints["internal"].Addresses,
 	})
 	want := `[null,true,["a","other/b"],"IPv6","clusterIP",true,3,["a","b"],"x in (1,2)",":9180",[{"hostname":"edge.example.org"},{"ip":"fd00::1"}]]`
 	if string(got) != want {
@@ -104,7 +104,7 @@ func TestAnUnreadableConfigurationNeedsAllItsStandIns(t *testing.T) {
 	} {
 		o := read(t, given)
 		o.fitTo(static.Config{}, errors.New("traefik.yaml:3: an alias"))
-		if works != (len(o.errors) == 0) || works != (o.settings.Rules.Traefik.Ingress != nil) {
+		if works != (len(o.errors) == 0) || works != (o.settings.Options.Rules.Traefik.Ingress != nil) {
 			t.Errorf("%s: %q", given, o.errors)
 		}
 	}

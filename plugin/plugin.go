@@ -16,7 +16,7 @@ import (
 )
 
 // Version is the plugin's release.
-const Version = "v0.3.0"
+const Version = "v0.4.0"
 
 // now is the clock of every wait that is not a network time-out.
 var now = time.Now

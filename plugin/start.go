@@ -43,12 +43,16 @@ func (s *starter) step() bool {
 	if err != nil {
 		s.problems.Raise("connect", "connect", logs.Error, err.Error())
 		s.failures++
-		routine.Sleep(s.ctx, routine.Backoff(s.failures, routine.MaxBackoff))
+		routine.Sleep(s.ctx, backoff(s.failures))
 		return true
 	}
 	s.problems.Clear("connect")
 	s.publisher.Start(s.ctx, client)
 	return false
+}
+
+func backoff(failures int) time.Duration {
+	return routine.Backoff(failures, routine.MaxBackoff)
 }
 
 // prepare reads the configuration, and reports whether there is work to do.
@@ -63,9 +67,10 @@ func (s *starter) prepare() bool {
 	}
 
 	o.fitTo(traefik, unreadable)
-	rules := o.settings.Rules
-	o.settings.Provide = s.provide
-	s.publisher = publish.New(o.settings, s.log, s.problems, func() time.Time { return now() })
+	rules := o.settings.Options.Rules
+	o.settings.Log = s.log
+	o.settings.Problems = s.problems
+	s.publisher = publish.New(o.settings, s.provide, func() time.Time { return now() })
 	if o.listen != "" {
 		s.serve(o.listen)
 	}
@@ -127,7 +132,7 @@ func (s *starter) serve(address string) {
 		}
 		s.problems.Raise("listen", "listen", logs.Error, "cannot serve the status page ("+err.Error()+"); publishing goes on; set the option listen to a free address")
 		failures++
-		routine.Sleep(s.ctx, routine.Backoff(failures, routine.MaxBackoff))
+		routine.Sleep(s.ctx, backoff(failures))
 		return true
 	})
 }

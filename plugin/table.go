@@ -1,6 +1,9 @@
 package plugin
 
-import "github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
+import (
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+)
 
 // option says what one option takes. `make bundle` copies the table of them into the Helm values, which
 // refuse by the same rules, so a row may hold only constants.
@@ -24,6 +27,10 @@ const (
 	booleanForm = `(?i)true|false|[tf10]`
 	booleanFix  = "use true or false"
 	addressFix  = "give IPs or hostnames, with no scheme, port, brackets or prefix length"
+
+	// selectorForm is that of a part. The commas in a set split a selector like any other list.
+	selectorForm = `!?\s*[-\w./]+|[-\w./]+\s*([=!]?=|[<>])\s*[-\w.]*|([-\w./]+\s+(in|notin)\s*\()?\s*[-\w.]*\s*\)?`
+	selectorFix  = "write a label selector, such as tier=public,zone in (a,b)"
 
 	labelForm = `[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`
 	// hostForm does not end in a number, which would be a mistyped IP.
@@ -50,12 +57,13 @@ var optionTable = []option{
 	{name: "ingressNGINX", form: booleanForm, fix: booleanFix},
 	{name: "ingressClass", form: `(?s).*`},
 	{name: "namespaces", most: anyNumber, form: `\*|` + labelForm, fix: "list the names of namespaces, or give * for all"},
-	{
-		// The commas in a set split it like any other list.
-		name: "labelSelector", most: anyNumber, form: `!?\s*[-\w./]+|[-\w./]+\s*([=!]?=|[<>])\s*[-\w.]*|([-\w./]+\s+(in|notin)\s*\()?\s*[-\w.]*\s*\)?`,
-		fix: "write a label selector, such as tier=public,zone in (a,b)",
-	},
+	{name: "labelSelector", most: anyNumber, form: selectorForm, fix: selectorFix},
 	{name: "routeCheck", words: "off, report, require"},
+	{
+		name: "accept", most: anyNumber, form: `(?i)` + kube.Acceptable,
+		fix: "list only wrong-certificate, guard-dropped, annotation-ignored, shadowed, literal-pattern, no-tls-router, no-scheme, unknown-entry-point or acme-solver",
+	},
+	{name: "moveSelector", most: anyNumber, form: selectorForm, fix: selectorFix},
 	{name: "events", form: booleanForm, fix: booleanFix},
 	{name: "dryRun", form: booleanForm, fix: booleanFix},
 	{

@@ -8,7 +8,7 @@ import (
 
 func TestClassesWithDottedNames(t *testing.T) {
 	o := read(t, `{"classes": {"Inner": {"service": "a", "example": {"org": {"source": "nodes"}}}, "edge.example.org": {"addresses": "192.0.2.1"}}}`)
-	classes := o.settings.Classes
+	classes := o.settings.Options.Classes
 	if len(o.errors) != 0 || len(classes) != 3 {
 		t.Fatalf("%d classes, and errors %q", len(classes), o.errors)
 	}
@@ -32,7 +32,7 @@ func TestRouteCheckAndEvents(t *testing.T) {
 func TestEmptyAddressesAreOnlyWarnedOf(t *testing.T) {
 	for given, path := range map[string]string{`{"addresses": ""}`: "addresses", `{"addresses": []}`: "addresses", `{"classes": {"a": {"addresses": " , "}}}`: "classes.a.addresses"} {
 		o := read(t, given)
-		if len(o.errors)+len(o.settings.Classes) != 0 || len(o.warnings) != 1 || !strings.HasPrefix(o.warnings[0], "option "+path+" is empty") {
+		if len(o.errors)+len(o.settings.Options.Classes) != 0 || len(o.warnings) != 1 || !strings.HasPrefix(o.warnings[0], "option "+path+" is empty") {
 			t.Errorf("%s: errors %q, warnings %q", given, o.errors, o.warnings)
 		}
 	}

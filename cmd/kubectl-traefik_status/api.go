@@ -16,29 +16,38 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/plugin"
 )
 
-// The resources that are read. Secrets are not among them.
+// The resources that are read. Of Secrets, only the names are.
 const (
 	ingresses                         = kube.Ingresses
 	pods                kube.Resource = "pods"
 	namespaces          kube.Resource = "namespaces"
 	configMaps          kube.Resource = "configmaps"
+	secrets             kube.Resource = "secrets"
+	events              kube.Resource = "events"
+	deployments         kube.Resource = "deployments"
+	daemonSets          kube.Resource = "daemonsets"
 	roles               kube.Resource = "roles"
 	roleBindings        kube.Resource = "rolebindings"
 	clusterRoles        kube.Resource = "clusterroles"
 	clusterRoleBindings kube.Resource = "clusterrolebindings"
 )
 
-const rbacGroup = "rbac.authorization.k8s.io"
+const (
+	rbacGroup    = "rbac.authorization.k8s.io"
+	traefikGroup = "traefik.io"
+)
 
 // groups has the API group of each resource that is not in the core one.
 var groups = map[kube.Resource]string{
 	kube.Ingresses: "networking.k8s.io", kube.IngressClasses: "networking.k8s.io", kube.EndpointSlices: "discovery.k8s.io",
 	roles: rbacGroup, roleBindings: rbacGroup, clusterRoles: rbacGroup, clusterRoleBindings: rbacGroup,
+	deployments: "apps", daemonSets: "apps", "middlewares": traefikGroup, "tlsoptions": traefikGroup, "tlsstores": traefikGroup,
 }
 
-// api can only get and list.
+// api can only get and list, and forward a port to the plugin's page.
 type api struct {
 	client   *rest.RESTClient
+	config   *rest.Config
 	host     string
 	progress *progress
 }
@@ -50,7 +59,7 @@ func newAPI(config *rest.Config, shown *progress) (*api, error) {
 	config.WarningHandler = rest.NoWarnings{}
 	config.QPS = -1 // requests go one at a time
 	client, err := rest.UnversionedRESTClientFor(config)
-	return &api{client: client, host: config.Host, progress: shown}, err
+	return &api{client: client, config: config, host: config.Host, progress: shown}, err
 }
 
 // deniedError is a read that the user has no right to.
@@ -75,7 +84,9 @@ func denied(err error) bool {
 
 func (a *api) request(resource kube.Resource, namespace string) *rest.Request {
 	root := "/api/v1"
-	if group := groups[resource]; group != "" {
+	if group := groups[resource]; group == traefikGroup {
+		root = "/apis/" + group + "/v1alpha1"
+	} else if group != "" {
 		root = "/apis/" + group + "/v1"
 	}
 	return a.client.Get().AbsPath(root).NamespaceIfScoped(namespace, namespace != "").Resource(string(resource))
@@ -86,11 +97,17 @@ func (a *api) get(ctx context.Context, resource kube.Resource, namespace, name s
 	return a.decode(a.request(resource, namespace).Name(name).Do(ctx), &deniedError{"get", resource, namespace}, into)
 }
 
+// param is one of a query.
+type param struct{ name, value string }
+
 // list gives each object to take, a page at a time.
-func (a *api) list(ctx context.Context, resource kube.Resource, namespace, selector string, take func(object json.RawMessage) error) error {
+func (a *api) list(ctx context.Context, resource kube.Resource, namespace string, take func(object json.RawMessage) error, params ...param) error {
 	for next, count := "", 0; ; {
 		a.progress.show(fmt.Sprintf("Reading %s: %d so far", resource, count))
-		request := a.request(resource, namespace).Param("limit", "500").Param("continue", next).Param("labelSelector", selector)
+		request := a.request(resource, namespace).Param("limit", "500").Param("continue", next)
+		for _, p := range params {
+			request.Param(p.name, p.value)
+		}
 		var page struct {
 			Metadata metav1.ListMeta
 			Items    []json.RawMessage
@@ -113,20 +130,32 @@ func (a *api) list(ctx context.Context, resource kube.Resource, namespace, selec
 }
 
 // each is list, with each object decoded.
-func each[T any](ctx context.Context, a *api, resource kube.Resource, namespace, selector string, take func(*T)) error {
-	return a.list(ctx, resource, namespace, selector, func(object json.RawMessage) error {
+func each[T any](ctx context.Context, a *api, resource kube.Resource, namespace string, take func(*T), params ...param) error {
+	return a.list(ctx, resource, namespace, func(object json.RawMessage) error {
 		decoded := new(T)
 		err := json.Unmarshal(object, decoded)
 		if err == nil {
 			take(decoded)
 		}
 		return err
-	})
+	}, params...)
 }
 
-func (a *api) names(ctx context.Context, resource kube.Resource, namespace, selector string) ([]string, error) {
+func (a *api) names(ctx context.Context, resource kube.Resource, namespace string, params ...param) ([]string, error) {
 	names := []string{}
-	err := each(ctx, a, resource, namespace, selector, func(object *metav1.PartialObjectMetadata) { names = append(names, object.Name) })
+	err := each(ctx, a, resource, namespace, func(object *metav1.PartialObjectMetadata) { names = append(names, object.Name) }, params...)
+	return names, err
+}
+
+// secretNames asks for a table with no objects. Even their metadata could hold the data, in the annotation of kubectl apply.
+func (a *api) secretNames(ctx context.Context, namespace string) ([]string, error) {
+	var table metav1.Table
+	request := a.request(secrets, namespace).Param("includeObject", "None").SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io")
+	err := a.decode(request.Do(ctx), &deniedError{"list", secrets, namespace}, &table)
+	var names []string
+	for _, row := range table.Rows {
+		names = append(names, fmt.Sprint(row.Cells[0]))
+	}
 	return names, err
 }
 

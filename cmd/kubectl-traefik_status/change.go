@@ -9,8 +9,9 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
 // detail is what an Ingress's row leaves out.
@@ -19,6 +20,8 @@ type detail struct {
 	verdict *served.Verdict
 	// plan is nil unless it is the plugin's to publish.
 	plan *plan.Plan
+	// cause is that of its finding, if it has one.
+	cause *routers.Cause
 }
 
 // change is what would happen to a status, in the order of the table.
@@ -34,7 +37,7 @@ const (
 	notTraefiks
 )
 
-func changeOf(row *publish.Ingress, known *detail) change {
+func changeOf(row *snapshot.Ingress, known *detail) change {
 	switch {
 	case row.State == unknown:
 		return notKnown
@@ -52,7 +55,7 @@ func changeOf(row *publish.Ingress, known *detail) change {
 	return toAnother
 }
 
-func (f *forecast) detailOf(row *publish.Ingress) *detail {
+func (f *forecast) detailOf(row *snapshot.Ingress) *detail {
 	return f.details[row.Namespace+"/"+row.Name]
 }
 
@@ -66,6 +69,10 @@ func (f *forecast) counts() map[change]int {
 
 func (f *forecast) status() int {
 	switch {
+	case len(f.Findings) > 0:
+		return changes
+	case f.Findings != nil:
+		return noChange
 	case len(f.missing) > 0:
 		return failed
 	case f.Counts.States[decide.Pending] > 0:
@@ -83,7 +90,7 @@ func (f *forecast) tally() string {
 		fmt.Sprint(counts[stays]+counts[notTraefiks], " would stay"),
 	}
 	if counts[toOtherPorts] > 0 {
-		parts = slices.Insert(parts, 2, fmt.Sprint(counts[toOtherPorts], " only other ports"))
+		parts = slices.Insert(parts, 2, fmt.Sprint(counts[toOtherPorts], " the same address with other ports"))
 	}
 	if counts[notKnown] > 0 {
 		parts = append(parts, fmt.Sprint(counts[notKnown], " unknown"))
@@ -92,14 +99,14 @@ func (f *forecast) tally() string {
 }
 
 // wouldGet words a change.
-func wouldGet(row *publish.Ingress, kind change) string {
+func wouldGet(row *snapshot.Ingress, kind change) string {
 	switch kind {
 	case toPrivate:
 		return "private: " + strings.Join(row.Addresses, ",")
 	case toAnother, toFirst:
 		return strings.Join(row.Addresses, ",")
 	case toOtherPorts:
-		return "(other ports)"
+		return "(only other ports)"
 	case notKnown:
 		return "(unknown)"
 	}

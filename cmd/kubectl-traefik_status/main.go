@@ -6,17 +6,17 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // as in kubectl
+	"k8s.io/klog/v2"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/plugin"
 )
 
-// The exit statuses are those of kubectl diff.
+// The exit statuses are those of kubectl diff. With --check, a finding takes the place of a change.
 const (
 	noChange = iota
 	changes
@@ -30,13 +30,18 @@ It takes Traefik's configuration from its pods, and the plugin's options from th
 plugin is installed. The forecast is for when Traefik's own publisher is off.
 
 The exit status is 0 if nothing would change, 1 if something would, and 2 for an error or a
-forecast that is incomplete.`
+forecast that is incomplete. With --check it is 0 if every Ingress is sound, 1 if one has a finding,
+and 2 if the check could not be made.`
 
 const examples = `  # What would change in the whole cluster?
   kubectl traefik-status -A
 
   # Why has this Ingress no address?
   kubectl traefik-status -n shop checkout
+  kubectl traefik-status https://shop.example.org/cart
+
+  # Would this chart's Ingresses work?
+  helm template shop ./chart | kubectl traefik-status --check -n shop --manifests -
 
   # Try an option, or the options in a file of Helm values
   kubectl traefik-status -A --set source=nodes
@@ -46,17 +51,16 @@ const examples = `  # What would change in the whole cluster?
   kubectl traefik-status -A --traefik ingress/traefik-internal`
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	status := run(ctx, os.Args[1:], genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
-	stop()
-	os.Exit(status)
+	// A port-forward that fails would log in klog's own form, besides the note.
+	klog.SetLogger(klog.Logger{})
+	os.Exit(run(context.Background(), os.Args[1:], genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}))
 }
 
 func run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
 	o := &options{config: genericclioptions.NewConfigFlags(true), streams: streams}
 	status := noChange
 	command := &cobra.Command{
-		Use:               "kubectl-traefik_status [NAME...]",
+		Use:               "kubectl-traefik_status [NAME | HOST | URL]...",
 		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl traefik-status"},
 		Long:              about,
 		Example:           examples,

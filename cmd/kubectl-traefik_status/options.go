@@ -2,13 +2,13 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 )
@@ -26,11 +26,17 @@ type options struct {
 	sets          []string
 	valuesFiles   []string
 	output        string
+	selector      string
+	manifests     []string
+	check         bool
 }
 
 func (o *options) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "Show the Ingresses of all namespaces")
+	flags.StringVarP(&o.selector, "selector", "l", "", "Show only the Ingresses with these labels")
+	flags.BoolVar(&o.check, "check", false, "List what is wrong with the Ingresses, and exit with 1 if anything is")
+	flags.StringArrayVar(&o.manifests, "manifests", nil, "Look at objects that are not applied yet: a file, a folder, or - for standard input")
 	flags.StringVar(&o.traefik, "traefik", "", "The Traefik install to look at, as NAMESPACE/NAME, if there are several")
 	flags.StringVar(&o.configFile, "traefik-config", "", "A copy of Traefik's static configuration, if its pod does not show that")
 	flags.StringArrayVar(&o.sets, "set", nil, "Try an option of the plugin, as name=value")
@@ -47,13 +53,11 @@ func (o *options) addFlags(command *cobra.Command) {
 	}
 }
 
-func (o *options) validate(names []string) error {
+func (o *options) validate() error {
 	namespace, name, _ := strings.Cut(o.traefik, "/")
 	switch {
 	case o.output != "" && !slices.Contains(outputs, o.output):
 		return fmt.Errorf("there is no output %q; use -o wide or -o json", o.output)
-	case o.allNamespaces && len(names) > 0:
-		return errors.New("an Ingress cannot be named across all namespaces; give its namespace with -n in place of -A")
 	case o.traefik != "" && (namespace == "" || name == ""):
 		return fmt.Errorf("--traefik %s names no namespace; write it as NAMESPACE/NAME", o.traefik)
 	}
@@ -85,7 +89,7 @@ func badKubeconfig(err error) error {
 }
 
 func (o *options) run(ctx context.Context, names []string) (int, error) {
-	if err := o.validate(names); err != nil {
+	if err := o.validate(); err != nil {
 		return failed, err
 	}
 	tried, err := triedOptions(o.valuesFiles, o.sets)
@@ -96,7 +100,17 @@ func (o *options) run(ctx context.Context, names []string) (int, error) {
 	if err != nil {
 		return failed, err
 	}
-	made, err := makeForecast(ctx, server, question{namespace: namespace, names: names, traefik: o.traefik, configFile: o.configFile, tried: tried})
+	asked := question{namespace: namespace, namespaceGiven: *o.config.Namespace != "", names: names, traefik: o.traefik, configFile: o.configFile, tried: tried, check: o.check}
+	if asked.selector, err = labels.Parse(o.selector); err != nil {
+		return failed, fmt.Errorf("-l is no label selector (%w); write it as for kubectl get, such as app=shop", err)
+	}
+	if len(o.manifests) > 0 {
+		own, _, _ := o.config.ToRawKubeConfigLoader().Namespace() // connect has read it
+		if asked.manifests, err = readManifests(o.manifests, own, o.streams.In); err != nil {
+			return failed, err
+		}
+	}
+	made, err := makeForecast(ctx, server, asked)
 	server.progress.end()
 	if err != nil {
 		return failed, err
@@ -106,23 +120,25 @@ func (o *options) run(ctx context.Context, names []string) (int, error) {
 	switch {
 	case o.output == "json":
 		out.json(made)
+	case o.check:
+		out.findings(made)
 	case len(names) > 0 && o.output == "":
 		out.stories(made)
 	default:
-		out.table(made, o.output == "wide", namespace == "")
+		out.table(made, o.output == "wide", namespace == "" || asked.manifests != nil || len(names) > 0)
 	}
 	return made.status(), out.Flush()
 }
 
 func (o *options) completeNames(command *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	return o.complete(func(server *api, namespace string) ([]string, error) {
-		return server.names(command.Context(), ingresses, namespace, "")
+		return server.names(command.Context(), ingresses, namespace)
 	})
 }
 
 func (o *options) completeNamespaces(command *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	return o.complete(func(server *api, _ string) ([]string, error) {
-		return server.names(command.Context(), namespaces, "", "")
+		return server.names(command.Context(), namespaces, "")
 	})
 }
 

@@ -1,17 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/cluster"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/engine"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
 
 // settling is how much of its own time the engine is given: longer than it takes to call anything a problem.
@@ -51,6 +53,13 @@ func (r *replica) settle(ctx context.Context) error {
 	}
 }
 
+// tell stands in for the route check. An Ingress with no finding counts as routed.
+func (r *replica) tell(findings map[string]*routers.Finding) {
+	for _, subject := range r.engine.Subjects() {
+		r.engine.Found(subject, cmp.Or(findings[subject.Key], routers.Unquestioned))
+	}
+}
+
 func (r *replica) answer(ctx context.Context, read *cluster.Read) error {
 	if read.Watch == nil {
 		return r.readPod(ctx, read)
@@ -75,7 +84,7 @@ func (r *replica) answer(ctx context.Context, read *cluster.Read) error {
 
 func (r *replica) listStore(ctx context.Context, w *cluster.Watch) error {
 	store := kube.NewStore(w.Source.Resource)
-	err := r.server.list(ctx, w.Source.Resource, w.Source.Namespace, "", func(object json.RawMessage) error {
+	err := r.server.list(ctx, w.Source.Resource, w.Source.Namespace, func(object json.RawMessage) error {
 		decoded, err := kube.DecodeObject(object)
 		if err == nil {
 			store.Put(decoded, false)
@@ -89,13 +98,9 @@ func (r *replica) listStore(ctx context.Context, w *cluster.Watch) error {
 }
 
 func (r *replica) listServed(_ context.Context, w *cluster.Watch) error {
-	selector, err := labels.Parse(w.Selector)
-	if err != nil {
-		return err
-	}
 	keys := map[string]bool{}
 	for _, ingress := range r.ingresses {
-		if (w.Source.Namespace == "" || w.Source.Namespace == ingress.Namespace) && (selector.Empty() || selector.Matches(labels.Set(ingress.Labels()))) {
+		if (w.Source.Namespace == "" || w.Source.Namespace == ingress.Namespace) && (w.Selector == "" || served.Matches(w.Selector, ingress)) {
 			keys[ingress.Key()] = true
 			r.engine.Observe(ingress, false, r.now)
 		}

@@ -45,7 +45,7 @@ func (r *rights) read(ctx context.Context, namespace string) error {
 		bindings = clusterRoleBindings
 	}
 	var granted []rbacv1.RoleRef
-	err := each(ctx, r.server, bindings, namespace, "", func(binding *rbacv1.RoleBinding) {
+	err := each(ctx, r.server, bindings, namespace, func(binding *rbacv1.RoleBinding) {
 		if slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool { return r.includes(subject, namespace) }) {
 			granted = append(granted, binding.RoleRef)
 		}

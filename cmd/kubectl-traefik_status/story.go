@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
 // stories tells of each Ingress who serves it, by which Service, at which address, and why.
@@ -21,7 +23,7 @@ func (p *printer) stories(made *forecast) {
 	p.remarks(made.Problems[:len(made.missing)+len(made.Install)], made.Notes)
 }
 
-func (p *printer) story(made *forecast, row *publish.Ingress) {
+func (p *printer) story(made *forecast, row *snapshot.Ingress) {
 	known := made.detailOf(row)
 	say := func(c colour, label, text string) {
 		if text != "" {
@@ -44,6 +46,9 @@ func (p *printer) story(made *forecast, row *publish.Ingress) {
 	say(none, "Has", has)
 	kind := changeOf(row, known)
 	say(bold, "Would get", strings.ReplaceAll(wouldGet(row, kind), ",", ", "))
+	if kind == toOtherPorts {
+		say(none, "Change", portChange(row, known))
+	}
 	if kind == toPrivate {
 		say(red, "Beware", "its public address would give way to a private one, in DNS too if that follows the status")
 	}
@@ -52,6 +57,30 @@ func (p *printer) story(made *forecast, row *publish.Ingress) {
 		c = red
 	}
 	say(c, "Why", reasonOf(row))
+	if said := made.Installed[known.ingress.Key()]; said != nil {
+		say(none, "Plugin says", strings.TrimPrefix(string(said.State)+": "+said.Reason, ": "))
+	}
+}
+
+// portChange words a change that leaves the addresses as they are.
+func portChange(row *snapshot.Ingress, known *detail) string {
+	const stays = "its address stays, and so does DNS; "
+	if !strings.Contains(row.Reason, decide.OnlyPorts) {
+		return stays + "only the error that a status can have beside its ports comes or goes"
+	}
+	return stays + "only the ports that its status lists change, from " + portsOf(known.ingress.Addresses()) + " to " + portsOf(known.plan.Addresses)
+}
+
+func portsOf(addresses []kube.Address) string {
+	var ports []string
+	for _, address := range addresses {
+		for _, port := range address.Ports {
+			if text := fmt.Sprint(port.Port, "/", port.Protocol); !slices.Contains(ports, text) {
+				ports = append(ports, text)
+			}
+		}
+	}
+	return cmp.Or(strings.Join(ports, ", "), "none")
 }
 
 func servedBy(traefik string, known *detail) string {

@@ -9,7 +9,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
 const gap = "  "
@@ -51,7 +51,7 @@ func (p *printer) table(made *forecast, wide, allNamespaces bool) {
 	p.paragraph(bold, "", made.tally())
 }
 
-func lineOf(made *forecast, row *publish.Ingress, wide, allNamespaces bool) line {
+func lineOf(made *forecast, row *snapshot.Ingress, wide, allNamespaces bool) line {
 	known, name := made.detailOf(row), row.Name
 	kind := changeOf(row, known)
 	if allNamespaces {
@@ -73,7 +73,10 @@ func lineOf(made *forecast, row *publish.Ingress, wide, allNamespaces bool) line
 }
 
 // briefly is where an address comes from, or what is wrong without its fix.
-func briefly(row *publish.Ingress, known *detail) string {
+func briefly(row *snapshot.Ingress, known *detail) string {
+	if row.Cause == "" && strings.Contains(row.Reason, decide.OnlyPorts) {
+		return "the address stays"
+	}
 	if row.Cause == "" && (row.State == decide.Pending || row.State == decide.Published) {
 		return strings.Join(slices.Concat(known.plan.Services, known.plan.Rules), " ")
 	}
@@ -82,7 +85,7 @@ func briefly(row *publish.Ingress, known *detail) string {
 }
 
 // reasonOf leaves out that the engine was in a dry run, as it always is here.
-func reasonOf(row *publish.Ingress) string {
+func reasonOf(row *snapshot.Ingress) string {
 	return strings.Replace(row.Reason, decide.DryRunPrefix, "", 1)
 }
 

@@ -30,7 +30,7 @@ spec:
                   routeCheck: require
     # Or any repository of yours that holds a copy of that file.
     - repoURL: https://github.com/traefikstatuspublisher/traefik-status-publisher
-      targetRevision: v0.3.0
+      targetRevision: v0.4.0
       ref: plugin
   syncPolicy:
     automated: {}

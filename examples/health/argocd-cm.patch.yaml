@@ -4,14 +4,29 @@ data:
   resource.customizations.health.networking.k8s.io_Ingress: |
     local balancer = obj.status and obj.status.loadBalancer
     local entries = balancer and balancer.ingress or {}
-    for _, entry in ipairs(entries) do
-      for _, port in ipairs(entry.ports or {}) do
-        if port.error == "traefik-status-publisher/NotRouted" then
-          return {status = "Degraded", message = "Traefik does not route this Ingress (" .. port.error .. "); its Events and Traefik's log say why"}
-        end
-      end
-    end
     if #entries == 0 then
       return {status = "Progressing", message = "Waiting for an address"}
     end
-    return {status = "Healthy"}
+    local unrouted = false
+    for _, entry in ipairs(entries) do
+      for _, port in ipairs(entry.ports or {}) do
+        unrouted = unrouted or port.error == "traefik-status-publisher/NotRouted"
+      end
+    end
+    if not unrouted then
+      return {status = "Healthy"}
+    end
+    -- The error outlasts the edit that mends it by a few seconds, and must not fail that sync.
+    local edited, written = "", ""
+    for _, fields in ipairs(obj.metadata.managedFields or {}) do
+      local time = fields.time or ""
+      if fields.subresource == "status" then
+        written = time > written and time or written
+      else
+        edited = time > edited and time or edited
+      end
+    end
+    if edited >= written and edited > os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - 60) then
+      return {status = "Progressing", message = "Waiting for Traefik to route the edited Ingress"}
+    end
+    return {status = "Degraded", message = "Traefik does not route this Ingress. For the cause, run: kubectl traefik-status -n " .. obj.metadata.namespace .. " " .. obj.metadata.name}

@@ -4,11 +4,11 @@ experimental:
   plugins:
     statuspublisher:
       moduleName: github.com/traefikstatuspublisher/traefik-status-publisher
-      version: v0.3.0
+      version: v0.4.0
 deployment:
   podAnnotations:
     traefik-status-publisher/mode: |-
-      {{- /* The chart renders this before Traefik's arguments, so it can add to them. See docs/install.md. */}}
+      {{- /* The chart renders this before Traefik's arguments, so it can add to them. See docs/install-reference.md. */}}
       {{- $alias := "statuspublisher" }}
       {{- $flag := print "--providers.plugin." $alias }}
       {{- $table := fromJsonArray `[{"fix":"use true or false","form":"(?i)true|false|[tf10]","name":"enabled"},
@@ -23,6 +23,8 @@ deployment:
       {"fix":"list the names of namespaces, or give * for all","form":"\\*|[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?","most":1048576,"name":"namespaces"},
       {"fix":"write a label selector, such as tier=public,zone in (a,b)","form":"!?\\s*[-\\w./]+|[-\\w./]+\\s*([=!]?=|[\u003c\u003e])\\s*[-\\w.]*|([-\\w./]+\\s+(in|notin)\\s*\\()?\\s*[-\\w.]*\\s*\\)?","most":1048576,"name":"labelSelector"},
       {"name":"routeCheck","words":"off, report, require"},
+      {"fix":"list only wrong-certificate, guard-dropped, annotation-ignored, shadowed, literal-pattern, no-tls-router, no-scheme, unknown-entry-point or acme-solver","form":"(?i)wrong-certificate|guard-dropped|annotation-ignored|shadowed|literal-pattern|no-tls-router|no-scheme|unknown-entry-point|acme-solver","most":1048576,"name":"accept"},
+      {"fix":"write a label selector, such as tier=public,zone in (a,b)","form":"!?\\s*[-\\w./]+|[-\\w./]+\\s*([=!]?=|[\u003c\u003e])\\s*[-\\w.]*|([-\\w./]+\\s+(in|notin)\\s*\\()?\\s*[-\\w.]*\\s*\\)?","most":1048576,"name":"moveSelector"},
       {"fix":"use true or false","form":"(?i)true|false|[tf10]","name":"events"},
       {"fix":"use true or false","form":"(?i)true|false|[tf10]","name":"dryRun"},
       {"fix":"write it as host:port, such as 127.0.0.1:9180","form":"(?i)|off|([^][:]*|\\[[^][]*\\]):0*([1-5]?\\d{1,4}|6([0-4]\\d{3}|5([0-4]\\d\\d|5([0-2]\\d|3[0-5]))))","name":"listen"},
@@ -61,7 +63,7 @@ deployment:
             {{- end }}
           {{- end }}
         {{- end }}
-        {{- $keys := list "options" "needsChart" "moduleName" "settings" }}
+        {{- $keys := list "options" "needsChart" "besideAnotherController" "moduleName" "settings" }}
         {{- $keys = concat $keys (ternary (list "type" "mountPath" "source" "hostPath" "volumeName" "subPath") (list "version" "hash") (not $catalog)) }}
         {{- $spelled := dict }}
         {{- range $keys }}{{ $_ := set $spelled (lower .) . }}{{ end }}
@@ -231,6 +233,10 @@ deployment:
         {{- $nginx := or (.Values.providers.kubernetesIngressNGINX).enabled (.Values.providers.kubernetesIngressNginx).enabled (contains "providers.kubernetesingressnginx" $lowered) }}
         {{- if and (regexMatch "^(1|t|true)$" (get $chosen "ingressnginx")) (not $nginx) }}
           {{- $slips = append $slips "option ingressNGINX has no provider to publish for; turn on Traefik's ingress-nginx provider, or remove the option" }}
+        {{- end }}
+        {{- $provider := .Values.providers.kubernetesIngressNGINX }}
+        {{- if and $plugin.besideAnotherController (or (($provider).publishService).enabled ($provider).publishStatusAddress (contains "kubernetesingressnginx.publish" $lowered)) }}
+          {{- $slips = append $slips "Traefik itself would move every Ingress of class nginx at once, unchecked; remove publishService and publishStatusAddress from its kubernetesIngressNGINX provider" }}
         {{- end }}
 
         {{- /* The chart sets GOMEMLIMIT to a share of the limit. Below some size, Go collects garbage all the time. */}}

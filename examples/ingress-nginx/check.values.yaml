@@ -1,4 +1,4 @@
-# Shows which Ingresses of class nginx Traefik would not route. No status is written, so no DNS moves.
+# Shows which Ingresses of class nginx would be held. No status is written, so no DNS moves.
 # Give this file together with beside.values.yaml.
 experimental:
   localPlugins:

@@ -5,5 +5,5 @@ experimental:
     statuspublisher:
       options:
         ingressNGINX: true
-        # An Ingress that Traefik does not route keeps the address of ingress-nginx.
+        # A new Ingress gets its first address only once Traefik routes it.
         routeCheck: require

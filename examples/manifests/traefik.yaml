@@ -35,7 +35,7 @@ spec:
       serviceAccountName: traefik
       containers:
         - name: traefik
-          image: traefik:v3.7.1
+          image: traefik:v3.8.3
           args:
             - --entryPoints.web.address=:8000
             - --entryPoints.web.asDefault=true

@@ -65,6 +65,10 @@ type Known struct {
 	PlansAt        time.Duration
 	PeersChanged   bool
 	ClassesChanged bool
+	// Gathering means that the plans are due for a change of their sources.
+	Gathering bool
+	// Listing counts the first lists of Ingresses that are still on their way.
+	Listing int
 
 	problems *logs.Problems
 	asked    map[string]bool
@@ -106,6 +110,9 @@ func (k *Known) Watch(w *Watch) {
 	if !k.asked[w.name] {
 		k.asked[w.name] = true
 		k.Watches = append(k.Watches, w)
+		if w.Served {
+			k.Listing++
+		}
 		k.Wanted = append(k.Wanted, &Read{Watch: w})
 	}
 }
@@ -184,12 +191,25 @@ func (k *Known) SetHealth(w *Watch, failure *kube.Failure, now time.Duration) {
 	k.problems.Raise(w.name, failure.Cause(), level, failure.Explain()+advice)
 }
 
+// Outages counts the failures of the watches of served Ingresses, and is negative while one is down.
+func (k *Known) Outages() int {
+	count := 0
+	for _, w := range k.Watches {
+		if w.Served && !w.Up && w.Failures > 0 {
+			return -1
+		} else if w.Served {
+			count += w.Failures
+		}
+	}
+	return count
+}
+
 // Listed takes in that the Ingresses of a namespace have been listed.
 func (k *Known) Listed(namespace string, now time.Duration) {
 	for _, w := range k.Watches {
 		if w.Served && w.Source.Namespace == namespace && !w.listed {
 			w.listed = true
-			w.answered = true
+			k.answered(w, now)
 			k.PlansAt = now
 		}
 	}
@@ -198,18 +218,9 @@ func (k *Known) Listed(namespace string, now time.Duration) {
 func (k *Known) answered(w *Watch, now time.Duration) {
 	if w.Served && !w.answered {
 		w.answered = true
+		k.Listing--
 		k.PlansAt = now
 	}
-}
-
-// Listing reports whether the first list of some Ingresses is still on its way.
-func (k *Known) Listing() bool {
-	for _, w := range k.Watches {
-		if w.Served && !w.answered {
-			return true
-		}
-	}
-	return false
 }
 
 // Unlisted returns the namespaces whose Ingresses have never been read, with "" for all.
@@ -223,9 +234,14 @@ func (k *Known) Unlisted() []string {
 	return namespaces
 }
 
-// Soon has the plans made again once changes have been gathered.
-func (k *Known) Soon(now time.Duration) {
+// Recount has the plans made again once changes of Ingresses have been gathered.
+func (k *Known) Recount(now time.Duration) {
 	k.PlansAt = queue.Sooner(k.PlansAt, now+batch)
+}
+
+func (k *Known) outdate(at time.Duration) {
+	k.PlansAt = queue.Sooner(k.PlansAt, at)
+	k.Gathering = true
 }
 
 // IngressesDown reports whether the Ingresses of a namespace may have changed unseen.
@@ -255,11 +271,11 @@ func (k *Known) Update(w *Watch, object *kube.Object, deleted bool, now time.Dur
 	switch {
 	case source.Resource == kube.Nodes:
 		if !reflect.DeepEqual(node, store.Nodes[name]) {
-			k.Soon(now)
+			k.outdate(now + batch)
 		}
 	case !concerned && !k.concerns(source, name):
 	case source.Resource == kube.Ingresses:
-		k.Soon(now)
+		k.outdate(now + batch)
 	case source.Resource == kube.EndpointSlices:
 		k.podsChanged(now + batch)
 	default:
@@ -285,7 +301,7 @@ func (k *Known) concerns(source kube.Source, name string) bool {
 func (k *Known) storeChanged(resource kube.Resource, now time.Duration) {
 	k.ClassesChanged = k.ClassesChanged || resource == kube.IngressClasses
 	k.PeersChanged = true
-	k.PlansAt = queue.Sooner(k.PlansAt, now)
+	k.outdate(now)
 }
 
 // podsChanged outdates the plans only if they follow pods, or must find Traefik's
@@ -293,6 +309,6 @@ func (k *Known) storeChanged(resource kube.Resource, now time.Duration) {
 func (k *Known) podsChanged(at time.Duration) {
 	k.PeersChanged = true
 	if k.followsPods || k.View.Pod == nil {
-		k.PlansAt = queue.Sooner(k.PlansAt, at)
+		k.outdate(at)
 	}
 }

@@ -153,10 +153,10 @@ func TestListingEndsWhenEachNamespaceHasAnsweredWellOrNot(t *testing.T) {
 	k.Watch(b)
 	k.Listed("a", now)
 	k.SetHealth(a, nil, now)
-	expect(t, fmt.Sprint(k.Listing()), "true")
+	expect(t, fmt.Sprint(k.Listing > 0), "true")
 	outdated(k)
 	k.SetHealth(b, failed(b, 403), now)
-	expect(t, fmt.Sprint(k.Listing(), k.IngressesDown("a"), k.IngressesDown("b"), " ", outdated(k)), "false false true plans in 0s")
+	expect(t, fmt.Sprint(k.Listing > 0, k.IngressesDown("a"), k.IngressesDown("b"), " ", outdated(k)), "false false true plans in 0s")
 }
 
 func TestEachReadIsAskedForOnce(t *testing.T) {

@@ -21,6 +21,8 @@ type Runner struct {
 
 	// Observe is given each Ingress of a list, and with urgent each that has changed.
 	Observe func(ingress *kube.Ingress, urgent bool, now time.Duration)
+	// Echo reports whether a version needs no Observe.
+	Echo func(version string) bool
 	// Gone is given each that is deleted, or leaves the selector.
 	Gone func(key string, now time.Duration)
 	// Listed is given the keys of a complete list.
@@ -158,6 +160,9 @@ func (f *follower) event(object json.RawMessage, deleted bool) (string, error) {
 	if !f.watch.Served {
 		return f.update(object, deleted)
 	}
+	if version := kube.VersionOf(object); !deleted && f.echo(version) {
+		return version, nil
+	}
 	ingress, err := kube.DecodeIngress(object)
 	if err != nil {
 		return "", err
@@ -170,6 +175,12 @@ func (f *follower) event(object json.RawMessage, deleted bool) (string, error) {
 		f.runner.Observe(ingress, true, now)
 	}
 	return ingress.Version, nil
+}
+
+func (f *follower) echo(version string) bool {
+	f.runner.Lock.Mutex.Lock()
+	defer f.runner.Lock.Mutex.Unlock()
+	return f.runner.Echo(version)
 }
 
 func (f *follower) update(object json.RawMessage, deleted bool) (string, error) {

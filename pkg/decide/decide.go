@@ -1,11 +1,13 @@
 // Package decide holds the rules for one Ingress. It is pure: each function
 // changes only the Memory that it is given.
 //
-// Decide, in this file, is the list of rules in their order. NewVersion and
-// Finished (memory.go) record what the rules will need to know.
+// Decide, in this file, is the list of rules in their order. NewVersion
+// (memory.go) records what the rules will need to know.
 package decide
 
 import (
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
@@ -37,9 +39,11 @@ type Install struct {
 	Self  kube.Identity
 	Rules *served.Rules
 	Peers *peers.Peers
-	// Check is the mode of the route check that is in force, and Unchecked says why it cannot work, if so.
+	// Check is the mode of the route check, and Unchecked says why it cannot work, if so.
 	Check     routers.Mode
 	Unchecked string
+	// Entangled means that it is not known which moves must wait for others.
+	Entangled bool
 	// Ingresses is how many are known.
 	Ingresses int
 	// PausedUntil is the end of a pause that the API server has asked for.
@@ -54,12 +58,17 @@ type Facts struct {
 	// Group and its Plan are nil unless the verdict is to publish.
 	Group *plan.Group
 	Plan  *plan.Plan
-	// Route is the route check's last verdict, if any. With Judged it is on the Ingress as it is now.
-	Route  *routers.Finding
-	Judged bool
+	// Finding is the route check's last, if any. With Current it is on the Ingress as it is now.
+	Finding *routers.Finding
+	Current bool
 	// Unwatched means that it was deleted, or has left the label selector.
 	// Ingress is then the last version seen, which must not be written.
 	Unwatched bool
+	// Move means that its write would take DNS from another controller. With Later it is outside
+	// moveSelector.
+	Move, Later bool
+	// WaitsFor is a held Ingress whose hosts lead to its own.
+	WaitsFor string
 	// Sending is the status of a write that is on its way.
 	Sending string
 	// Retry is nil unless the last write failed.
@@ -75,6 +84,9 @@ type Outcome struct {
 	Want string
 	// Cause is the route check's, if Reason starts with one.
 	Cause *routers.Cause
+	// Move is empty unless it is a part of one. HeldBy is the code of what holds that.
+	Move   Move
+	HeldBy string
 	// Notice is a line about the whole install, to be logged once.
 	Notice string
 	// Level is that of its log line: Debug unless it is news.
@@ -83,8 +95,12 @@ type Outcome struct {
 	Problem bool
 	// Misconfigured means that it seems meant for Traefik, and its owner must mend something.
 	Misconfigured bool
-	// Held means that it waits for its route, or for a verdict on that, and is not in trouble for that alone.
+	// Also means that it is a problem even without its Cause.
+	Also bool
+	// Held means that it waits for its route, or for a finding on that, and is not in trouble for that alone.
 	Held bool
+	// Clear means that its write is only to take the error out.
+	Clear bool
 	// Forget means that nothing is left to do for an unwatched Ingress.
 	Forget bool
 
@@ -97,69 +113,88 @@ type Outcome struct {
 
 // Decide returns the outcome of the first rule that applies.
 func Decide(m *Memory, f *Facts, now time.Duration) *Outcome {
-	m.status = f.Ingress.Status
-	if spent(m, f) {
-		m.status = m.sent.status
-	}
 	if f.Plan == nil {
 		return record(m, unpublished(m, f, now))
 	}
 	follow(m, f, now)
 	followSource(m, f, now)
-	out := settled(m, f, now)
+	out := nothingToWrite(m, f, now)
 	if out == nil {
-		out = unsettled(m, f, now)
+		out = writeUnlessHeld(m, f, now)
 	}
-	if m.route.since|m.route.yielded != 0 {
-		noteRoute(m, f, out, now)
+	if m.faultyAt != 0 {
+		noteFault(m, f, out)
+	}
+	if f.Move || m.moved || f.Verdict.NGINX {
+		stage(m, f, out)
 	}
 	return record(m, out)
 }
 
-// settled has the rules under which there is nothing to write.
-func settled(m *Memory, f *Facts, now time.Duration) *Outcome {
+func nothingToWrite(m *Memory, f *Facts, now time.Duration) *Outcome {
 	switch {
+	case clears(m, f):
+		out := write(m, f, "the error goes, since another replica runs without the plugin", now)
+		out.Clear = true
+		return out
 	case f.Ingress.Routing.Mistake != "":
 		return misconfigured(Waiting, f.Ingress.Routing.Mistake)
 	case m.want == "":
-		return noAddress(f.Plan)
-	case m.status == m.want:
+		return noAddress(f)
+	case f.Ingress.Status == m.want:
 		return published(m, f, now)
-	case spent(m, f):
-		return &Outcome{State: Pending, Reason: f.Plan.Reason}
 	}
 	return nil
 }
 
-// unsettled has the rules that keep a wrong status in place, and then the write.
-func unsettled(m *Memory, f *Facts, now time.Duration) *Outcome {
-	switch {
-	case m.status != "" && strangersAddress(m, f):
+// writeUnlessHeld has the rules that keep a wrong status in place, and then the write.
+func writeUnlessHeld(m *Memory, f *Facts, now time.Duration) *Outcome {
+	if f.Ingress.Status != "" && strangersAddress(m, f) {
 		return classless(f)
+	}
+	if f.Move {
+		if out := heldMove(m, f); out != nil {
+			return out
+		}
+	}
+	switch {
 	case heldBack(m, f):
 		return held(m, f)
 	case f.Install.Rules.DryRun:
-		return dryRun(m, f)
+		return dryRun(m, f, now)
 	case now < m.wait.until && protected(m, f):
 		return waiting(m, f)
-	case m.contest.at != 0 && now < contestEnds(m, f):
+	case m.contestedAt != 0 && now < contestEnds(m, f):
 		return contested(m, f)
-	case m.rival.at != 0 && now < rivalryEnds(m, f):
+	case m.rivalAt != 0 && now < rivalryEnds(m, f):
 		return rivalled(m, f)
-	case f.Plan.Stale && m.status != m.sent.status && siblingsStatus(m, f):
+	case f.Plan.Stale && !m.wrote && byReplica(f):
 		return &Outcome{State: Pending, Reason: "a watch of this replica is down, so the address that another replica wrote stays"}
 	}
 	return write(m, f, f.Plan.Reason, now)
 }
 
-// DryRunPrefix starts the reason of a write that a dry run leaves out.
-const DryRunPrefix = "dry run: "
+const (
+	// DryRunPrefix starts the reason of a write that a dry run leaves out.
+	DryRunPrefix = "dry run: "
+	// OnlyPorts follows it where the addresses would stay.
+	OnlyPorts = "would change only the ports of "
+)
 
 //bundle:apart
-func dryRun(m *Memory, f *Facts) *Outcome {
-	change := "would replace " + kube.HostList(m.status) + " with "
-	if kube.HostList(m.status) == kube.HostList(m.want) {
-		change = "would change only the ports of "
+func dryRun(m *Memory, f *Facts, now time.Duration) *Outcome {
+	change := "would replace " + kube.HostList(f.Ingress.Status) + " with "
+	switch {
+	case kube.HostList(f.Ingress.Status) != kube.HostList(m.want):
+		if now < m.wait.until && protected(m, f) {
+			change = "after a wait of five minutes, " + change
+		}
+	case kube.Flagged(f.Ingress.Status) == kube.Flagged(m.want):
+		change = OnlyPorts
+	case kube.Flagged(m.want):
+		change = "would get the error " + kube.NotRouted + " beside "
+	default:
+		change = "would lose its error, and keep "
 	}
 	return &Outcome{State: Pending, Level: logs.Info, Reason: DryRunPrefix + change + f.Plan.Reason}
 }
@@ -168,11 +203,12 @@ func dryRun(m *Memory, f *Facts) *Outcome {
 func write(m *Memory, f *Facts, reason string, now time.Duration) *Outcome {
 	standing := f.Install.Peers.Standing
 	switch {
+	case f.Plan != nil && clears(m, f):
 	case standing.Leaving:
 		return &Outcome{State: Pending, Reason: "this pod is terminating, and leaves the write to the other replicas"}
 	case builtinPeer(f):
 		return switching()
-	case standing.Unready && m.status != "":
+	case standing.Unready && f.Ingress.Status != "":
 		return &Outcome{State: Pending, Reason: "this pod is not ready, so it leaves the address to the ready replicas"}
 	}
 	if m.due == 0 {
@@ -212,12 +248,13 @@ func writeAt(out *Outcome, at, now time.Duration) *Outcome {
 }
 
 //bundle:apart
-func noAddress(p *plan.Plan) *Outcome {
+func noAddress(f *Facts) *Outcome {
+	p := f.Plan
 	if p.Loading {
 		return &Outcome{State: Waiting, Reason: p.Reason}
 	}
 	if p.Misconfigured {
-		return misconfigured(Waiting, p.Reason)
+		return misconfigured(Waiting, strings.Replace(p.Reason, strconv.Quote(plan.NoService), strconv.Quote(f.Ingress.Routing.Service), 1))
 	}
 	return &Outcome{State: Waiting, Reason: p.Reason, Level: logs.Info}
 }
@@ -226,15 +263,17 @@ func misconfigured(state State, reason string) *Outcome {
 	return &Outcome{State: state, Reason: reason, Level: logs.Warn, Problem: true, Misconfigured: true}
 }
 
-// published is news unless the status was right from the start. The retry of a
-// contested Ingress is news only once it has held for a while.
+// published is news unless the status was right from the start.
 func published(m *Memory, f *Facts, now time.Duration) *Outcome {
-	m.ours = m.status
-	m.rival.at = 0
+	m.ours = f.Ingress.Status
+	m.rivalAt = 0
 	out := &Outcome{State: Published, Reason: f.Plan.Reason}
-	if m.told.state == Contested && now < m.rightAt+quiet {
-		out.Again = m.rightAt + quiet
-	} else if m.rightAt != 0 || m.told.state != "" {
+	if m.fought && m.calmAt == 0 {
+		m.calmAt = now + calm
+	}
+	if m.fought = now < m.calmAt; m.fought {
+		out.Again = m.calmAt
+	} else if m.told != "" {
 		out.Level = logs.Info
 	}
 	return out
@@ -244,11 +283,10 @@ func published(m *Memory, f *Facts, now time.Duration) *Outcome {
 func record(m *Memory, out *Outcome) *Outcome {
 	out.Want = m.want
 	m.due = out.Due
-	m.route.held = out.Held
-	if out.State == m.told.state && out.Reason == m.told.reason {
+	if out.Reason == m.told {
 		out.Level = logs.Debug
 	} else if out.Level != logs.Debug {
-		m.told = told{state: out.State, reason: out.Reason}
+		m.told = out.Reason
 	}
 	return out
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
@@ -35,17 +36,31 @@ func TestTheRulesInTheirOrder(t *testing.T) {
 		{"deleted", func(s *story) { s.unserved(); s.f.Verdict.Unknown = true; s.f.Unwatched = true }, "skipped INFO forget", ""},
 		{"a broken annotation", func(s *story) { s.f.Ingress.Routing.Mistake = "mend it" }, "waiting WARN problem misconfigured", "mend it"},
 		{"the plan is loading", func(s *story) { s.plans(&plan.Plan{Loading: true}) }, "waiting", ""},
-		{"it names a wrong Service", func(s *story) { s.plans(&plan.Plan{Misconfigured: true}) }, "waiting WARN problem misconfigured", ""},
+		{"it names a wrong Service", func(s *story) {
+			s.plans(&plan.Plan{Misconfigured: true, Reason: `not "?"`})
+			s.f.Ingress.Routing.Service = "edge"
+		}, "waiting WARN problem misconfigured", `not "edge"`},
 		{"no address", func(s *story) { s.holds(public, us); s.service("LoadBalancer", "") }, "waiting INFO", "no address yet"},
 		{"right from the start", func(s *story) { s.holds(public, "anyone") }, "published", public},
-		{"written, and not yet seen", func(s *story) { Finished(s.m, "1", status(public), nil, s.now) }, "published INFO", public},
-		{"its version is spent", func(s *story) { Finished(s.m, "1", status(theirs), nil, s.now) }, "pending", ""},
+		{"written", func(s *story) { s.after(0, "pending write"); s.gets(status(public)) }, "published INFO", public},
 		{"classless, with a stranger's address", func(s *story) { s.f.Ingress.Routing.ClassName = ""; s.holds(theirs, "cloud") }, "contested WARN problem", "written by cloud"},
 		{"classless, with an unnamed writer", func(s *story) { s.f.Ingress.Routing.ClassName = ""; s.holds(theirs, "") }, "contested WARN problem", "an unnamed writer"},
 		{"a route is required", func(s *story) { s.unrouted(routers.Require) }, "waiting 8s", ". It gets Traefik's address only once it is routed"},
-		{"another controller's address, and no verdict", func(s *story) { s.f.Install.Check = routers.Report; s.holds(theirs, "cloud") }, "waiting", "has not been asked"},
+		{"another controller's address, and no verdict", func(s *story) { s.f.Install.Check = routers.Report; s.holds(theirs, "cloud") }, "waiting", "has not shown"},
 		{"a dry run", func(s *story) { s.rules.DryRun = true }, "pending INFO", "would replace nothing with " + public},
-		{"a dry run, and only the ports differ", func(s *story) { s.rules.DryRun = true; s.f.Ingress.Status = s.flagged() }, "pending INFO", "only the ports of " + public},
+		{"a dry run, and only the ports differ", func(s *story) {
+			s.rules.DryRun = true
+			s.f.Ingress.Status = kube.Fingerprint([]kube.Address{{IP: public, Ports: []kube.Port{{Port: 81}}}})
+		}, "pending INFO", "only the ports of " + public},
+		{"a dry run, and the error would go", func(s *story) { s.rules.DryRun = true; s.f.Ingress.Status = s.flagged() }, "pending INFO", "would lose its error"},
+		{"a dry run, and the error would come", func(s *story) {
+			s.rules.DryRun = true
+			s.holds(public, us)
+			s.unrouted(routers.Report)
+			s.after(0, "published 8s")
+			s.now += routeGrace
+		}, "pending WARN " + blame, "would get the error"},
+		{"a dry run, and a wait", func(s *story) { s.rules.DryRun = true; s.holds(public, us); s.service("ClusterIP", "") }, "pending INFO", "after a wait of five minutes"},
 		{"public would become private", func(s *story) { s.holds(public, us); s.service("ClusterIP", "") }, "pending WARN 5m0s", "stays for five minutes"},
 		{"contested", func(s *story) { s.write(); s.overwritten(3, theirs, "rival") }, "contested WARN problem 1h0m0s", "rival keeps replacing"},
 		{"a sibling has just disagreed", func(s *story) { s.write(); s.becomes(theirs, us) }, "pending 2s", "another replica"},
@@ -89,7 +104,7 @@ func TestAnUnknownClassIsASlipUnlessAnotherControllerHasWritten(t *testing.T) {
 	for writer, want := range map[string]string{us: "skipped WARN problem misconfigured", "cloud": "skipped INFO"} {
 		s := newStory(t)
 		s.unserved()
-		s.f.Verdict = &served.Verdict{Misconfigured: true, Unclaimed: true}
+		s.f.Verdict = &served.Verdict{Misconfigured: true, Unclaimed: true, Reason: "no such class"}
 		s.holds(theirs, writer)
 		s.after(0, want)
 	}
@@ -120,16 +135,16 @@ func TestAnIngressVotesWithTraefiksAddressInTheGroupWhereItGotThat(t *testing.T)
 	s := afterPublishing(t)
 	s.movesTo(private)
 	s.after(0, "pending write")
-	if vote := Vote(s.m, s.f, s.f.Group); vote.Status != status(public) || vote.Home != s.group {
+	if vote := Vote(s.m, s.f); vote.Status != status(public) || vote.Home != s.group {
 		t.Error("an edit has moved its vote")
 	}
 	s.movesTo(public)
 	s.after(0, "published INFO")
-	if Vote(s.m, s.f, s.f.Group).Home != s.f.Group {
+	if Vote(s.m, s.f).Home != s.f.Group {
 		t.Error("it does not count where its address is right")
 	}
 	s.becomes(theirs, "cloud")
-	if Vote(s.m, s.f, s.f.Group).Status != "" {
+	if Vote(s.m, s.f).Status != "" {
 		t.Error("a stranger's address counts")
 	}
 }

@@ -13,92 +13,115 @@ import (
 // fault: Traefik takes up to two seconds, and its backend may be applied after it.
 const routeGrace = 8 * time.Second
 
-// route follows what the route check says of an Ingress.
-type route struct {
-	// since is when it was first found unrouted or doubtful.
-	since time.Duration
-	// yielded is when another replica wrote the error, or took it out, against this one's verdict.
-	yielded time.Duration
-	// held means that its last outcome was to wait for its route.
-	held bool
+// followFinding blames an Ingress that has been unrouted or doubtful for too long.
+// After an edit it stays blamed until the next finding, and does not become so.
+//
+//bundle:apart
+func followFinding(m *Memory, f *Facts, now time.Duration) {
+	switch {
+	case f.Finding == nil || f.Finding.Cause == nil:
+		m.faultyAt = 0
+		m.blamed = false
+	case f.Current:
+		if m.faultyAt == 0 || (m.doubted && !f.Finding.Routed) {
+			m.faultyAt = now
+		}
+		m.doubted = f.Finding.Routed
+		m.blamed = now >= m.faultyAt+routeGrace
+	}
 }
 
-// blamed reports whether an Ingress has been unrouted or doubtful for too long.
-// After an edit it stays blamed until the next verdict, and does not become so.
-func blamed(m *Memory, f *Facts, now time.Duration) bool {
-	if f.Route == nil || f.Route.Cause == nil || (!f.Judged && now < m.route.since+routeGrace) {
-		m.route.since = 0
-	} else if f.Judged && m.route.since == 0 {
-		m.route.since = now
+// flags reports whether the status is to have the error. Each replica asks its own Traefik, so only
+// the first decides. With no finding the error stays as it is, and it leaves with the plugin.
+//
+//bundle:apart
+func flags(m *Memory, f *Facts) bool {
+	standing := f.Install.Peers.Standing
+	switch {
+	case standing.Unplugged:
+		return false
+	case standing.Rank > 0:
+	case f.Install.Check == "" || unknown(f) || (f.Current && f.Finding.Routed):
+		return false
+	case m.blamed && f.Current:
+		return true
 	}
-	return m.route.since != 0 && now >= m.route.since+routeGrace
+	return kube.Flagged(f.Ingress.Status)
 }
 
-// flags reports whether the status is to have the error. With no verdict it stays as
-// it is. Each replica asks its own Traefik, so where they differ the last write stands,
-// until a replica has gone or for an hour.
-func flags(m *Memory, f *Facts, now time.Duration) bool {
-	has := kube.Flagged(m.status)
-	wish := has
-	if blamed(m, f, now) && f.Judged {
-		wish = !f.Route.Routed
-	} else if f.Install.Check == "" || (f.Judged && f.Route.Routed) {
-		wish = false
-	}
-	if wish == has || now >= m.route.yielded+time.Hour || f.Install.Peers.Standing.LastGone+catchUp > m.route.yielded {
-		m.route.yielded = 0
-		return wish
-	}
-	return has
+// clears reports whether the error must go whatever else holds a write back. Once the last pod with the plugin has gone, nothing would take it out.
+func clears(m *Memory, f *Facts) bool {
+	return f.Install.Peers.Standing.Unplugged && kube.Flagged(f.Ingress.Status) && installs(m, f) && !f.Install.Rules.DryRun
+}
+
+// onlyError reports whether a write would set or clear the error, and keep the addresses.
+func onlyError(m *Memory, f *Facts) bool {
+	return kube.Flagged(f.Ingress.Status) != kube.Flagged(m.want) && kube.HostList(f.Ingress.Status) == kube.HostList(m.want)
+}
+
+// HasError reports whether an outcome leaves the error in the status.
+func HasError(out *Outcome) bool {
+	return kube.Flagged(out.Want)
 }
 
 // heldBack reports whether an Ingress needs a route before its status is written.
 // An address of this install is never left stale for want of one.
 func heldBack(m *Memory, f *Facts) bool {
-	if f.Install.Check == "" || (f.Judged && f.Route.Routed) {
+	if f.Install.Check == "" || (f.Current && f.Finding.Routed) {
 		return false
 	}
-	if m.status == "" {
-		return f.Install.Check == routers.Require
+	strict := f.Move || f.Install.Check == routers.Require
+	if f.Ingress.Status == "" {
+		return strict
 	}
-	return !installs(m, f)
+	return !installs(m, f) && (strict || !unknown(f))
+}
+
+// unknown reports whether the route check has no way to tell.
+func unknown(f *Facts) bool {
+	return f.Install.Unchecked != "" || (f.Current && !f.Finding.Routed && f.Finding.Cause == nil)
 }
 
 //bundle:apart
 func held(m *Memory, f *Facts) *Outcome {
 	why := f.Install.Unchecked
-	if m.route.since != 0 {
-		why = f.Route.Cause.Text()
-	} else if why == "" {
-		why = "Traefik has not been asked about its routes yet"
+	switch {
+	case m.faultyAt != 0 && (f.Current || m.blamed):
+		why = f.Finding.Cause.Text()
+	case why != "":
+	case unknown(f):
+		why = "the route check does not understand Traefik's routers for it"
+	default:
+		why = "Traefik has not shown its routers for it yet"
 	}
-	return &Outcome{State: Waiting, Reason: why + ". It gets Traefik's address only once it is routed", Held: f.Install.Unchecked == ""}
+	return &Outcome{State: Waiting, Reason: why + ". It gets Traefik's address only once it is routed", Held: !unknown(f)}
 }
 
-// noteRoute makes an Ingress that is blamed a problem, whatever its state.
+// noteFault makes an Ingress that is blamed a problem, whatever its state.
 //
 //bundle:apart
-func noteRoute(m *Memory, f *Facts, out *Outcome, now time.Duration) {
-	if m.route.yielded != 0 {
-		out.Again = queue.Sooner(out.Again, m.route.yielded+time.Hour)
-	}
-	if m.route.since == 0 {
-		return
-	}
-	if now < m.route.since+routeGrace {
-		out.Again = queue.Sooner(out.Again, m.route.since+routeGrace)
-		return
-	}
-	Blame(out, f.Route.Cause)
-	// A write that is on its way is not news, since its result will be.
-	if out.Level < logs.Warn && out.Due == 0 {
-		out.Level = logs.Warn
+func noteFault(m *Memory, f *Facts, out *Outcome) {
+	switch {
+	case !m.blamed:
+		if f.Current {
+			out.Again = queue.Sooner(out.Again, m.faultyAt+routeGrace)
+		}
+	case out.Move == Later:
+		// One that is not in the wave yet may be mended at leisure.
+		out.Reason += ". Also, " + f.Finding.Cause.Text()
+	default:
+		Blame(out, f.Finding.Cause)
+		// A write that is on its way is not news, since its result will be.
+		if out.Level < logs.Warn && out.Due == 0 {
+			out.Level = logs.Warn
+		}
 	}
 }
 
 // Blame makes an outcome a problem with that cause, which its reason then starts with.
 func Blame(out *Outcome, cause *routers.Cause) {
 	if !out.Held {
+		out.Also = out.Problem
 		out.Reason = cause.Text() + ". Its state is " + string(out.State) + ": " + out.Reason
 	}
 	out.Cause = cause

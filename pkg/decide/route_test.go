@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -18,7 +17,6 @@ func broken(t *testing.T) *story {
 	s.after(0, "published 8s")
 	s.after(8*time.Second, "pending "+blame+" write")
 	s.wants(s.flagged())
-	Finished(s.m, s.f.Ingress.Version, s.flagged(), nil, s.now)
 	s.gets(s.flagged())
 	s.after(0, "published WARN "+blame)
 	s.says(". Its state is published: " + public)
@@ -32,6 +30,16 @@ func (s *story) wants(status string) {
 	}
 }
 
+func (s *story) moves() {
+	s.holds(theirs, "cloud")
+	s.f.Move = true
+}
+
+func (s *story) blind() {
+	s.f.Install.Check = routers.Report
+	s.f.Install.Unchecked = "no API"
+}
+
 func TestWhatEachModeHoldsBack(t *testing.T) {
 	const write, held = "pending write 8s", "waiting 8s"
 	check(t, []rule{
@@ -39,9 +47,13 @@ func TestWhatEachModeHoldsBack(t *testing.T) {
 		{"report, another controller's address", func(s *story) { s.unrouted(routers.Report); s.holds(theirs, "cloud") }, held, "no router"},
 		{"report, routed", func(s *story) { s.unrouted(routers.Report); s.routed(); s.holds(theirs, "cloud") }, "pending write", ""},
 		{"require, an empty status", func(s *story) { s.unrouted(routers.Require) }, held, "no router"},
-		{"require, routed before an edit", func(s *story) { s.unrouted(routers.Require); s.routed(); s.f.Judged = false }, "waiting", "not been asked"},
-		{"require, unrouted before an edit", func(s *story) { s.unrouted(routers.Require); s.f.Judged = false }, "waiting", "not been asked"},
+		{"require, routed before an edit", func(s *story) { s.unrouted(routers.Require); s.routed(); s.f.Current = false }, "waiting", "has not shown"},
+		{"require, unrouted before an edit", func(s *story) { s.unrouted(routers.Require); s.f.Current = false }, "waiting", "has not shown"},
 		{"require, and the check cannot work", func(s *story) { s.f.Install.Check = routers.Require; s.f.Install.Unchecked = "no API" }, "waiting", "no API"},
+		{"report, the check cannot work", func(s *story) { s.blind() }, "pending write", ""},
+		{"the same, another controller's address", func(s *story) { s.blind(); s.moves() }, "waiting", "no API"},
+		{"the same, that of Traefik's own publisher", func(s *story) { s.blind(); s.holds(theirs, "traefik") }, "pending write", ""},
+		{"report, routers that are not understood", func(s *story) { s.unrouted(routers.Report); s.f.Finding.Cause = nil; s.moves() }, "waiting", "does not understand"},
 		{"off, another controller's address", func(s *story) { s.holds(theirs, "cloud") }, "pending write", ""},
 	})
 }
@@ -50,13 +62,12 @@ func TestAnIngressIsBlamedAfterEightSecondsUntilItsNextVerdict(t *testing.T) {
 	s := newStory(t)
 	s.unrouted(routers.Require)
 	s.after(0, "waiting 8s")
-	s.f.Judged = false
+	s.f.Current = false
 	s.after(7*time.Second, "waiting")
 	s.after(time.Minute, "waiting")
-	s.f.Judged = true
-	s.after(0, "waiting 8s")
-	s.after(8*time.Second, "waiting WARN "+blame)
-	s.f.Judged = false
+	s.f.Current = true
+	s.after(0, "waiting WARN "+blame)
+	s.f.Current = false
 	s.after(time.Second, "waiting "+blame)
 	if strings.Count(s.out.Reason, "(no-router)") != 1 || s.out.Cause.Code != "no-router" {
 		t.Error(s.out.Cause.Code, s.out.Reason)
@@ -68,7 +79,7 @@ func TestAnIngressIsBlamedAfterEightSecondsUntilItsNextVerdict(t *testing.T) {
 func TestADoubtHoldsNothingBackAndSetsNoError(t *testing.T) {
 	s := newStory(t)
 	s.unrouted(routers.Require)
-	s.f.Route.Routed = true
+	s.f.Finding.Routed = true
 	s.after(0, "pending write 8s")
 	s.after(8*time.Second, "pending "+blame+" write")
 	s.wants(status(public))
@@ -76,8 +87,8 @@ func TestADoubtHoldsNothingBackAndSetsNoError(t *testing.T) {
 
 func TestTheErrorGoesOnlyOnceRoutedOrWithNoCheck(t *testing.T) {
 	s := broken(t)
-	s.f.Route = nil
-	s.f.Judged = false
+	s.f.Finding = nil
+	s.f.Current = false
 	s.after(time.Hour, "published INFO")
 	s.unrouted(routers.Report)
 	s.after(0, "published 8s")
@@ -87,102 +98,101 @@ func TestTheErrorGoesOnlyOnceRoutedOrWithNoCheck(t *testing.T) {
 	s.wants(status(public))
 
 	s = broken(t)
-	s.f.Route = nil
-	s.f.Judged = false
+	s.f.Finding = nil
+	s.f.Current = false
 	s.f.Install.Check = ""
 	s.after(0, "pending write")
 	s.wants(status(public))
 }
 
-func TestAReplicaLeavesTheErrorAsAnotherHasWrittenIt(t *testing.T) {
-	s := broken(t)
-	s.gets(status(public))
-	s.after(0, "published "+blame+" 1h0m0s")
-	s.after(time.Hour, "pending "+blame+" write")
+func TestADoubtThatBecomesACauseHasItsOwnEightSeconds(t *testing.T) {
+	s := afterPublishing(t)
+	s.unrouted(routers.Report)
+	s.f.Finding.Routed = true
+	s.after(0, "published 8s")
+	s.after(time.Minute, "published WARN "+blame)
+	s.unrouted(routers.Report)
+	s.after(0, "published INFO 8s")
+}
+
+func TestOnlyTheFirstReadyReplicaSetsAndClearsTheError(t *testing.T) {
+	s := afterPublishing(t)
+	s.standing.Rank = 1
+	s.unrouted(routers.Report)
+	s.after(0, "published 8s")
+	s.after(2*time.Hour, "published WARN "+blame)
 
 	s = broken(t)
-	s.gets(status(public))
-	s.after(time.Minute, "published "+blame+" 59m0s")
-	s.standing.LastGone = s.now
-	s.after(0, "pending "+blame+" write")
-
-	s = afterPublishing(t)
-	s.unrouted(routers.Report)
+	s.standing.Rank = 1
 	s.routed()
-	s.gets(s.flagged())
-	s.after(0, "published 1h0m0s")
-	s.unrouted(routers.Report)
-	s.after(time.Second, "published 8s")
-	s.routed()
-	s.after(time.Second, "pending write")
-}
-
-func TestAReplicaDoesNotYieldToItsOwnWriteWhoseReplyWasLost(t *testing.T) {
-	s := afterPublishing(t)
-	s.unrouted(routers.Report)
-	s.routed()
-	for _, tried := range []string{s.flagged(), status(private), status(theirs)} {
-		Finished(s.m, s.f.Ingress.Version, tried, failure(0), s.now)
+	s.after(2*time.Hour, "published INFO")
+	s.service("LoadBalancer", "192.0.2.9")
+	s.after(0, "pending 1.5s")
+	if !HasError(s.out) {
+		t.Error("it does not carry the error over")
 	}
-	s.gets(s.flagged())
+	s.standing.Rank = 0
 	s.after(0, "pending write")
+	s.wants(status("192.0.2.9"))
+}
+
+func TestTheErrorIsNotTheNewestReplicasToDecide(t *testing.T) {
+	s := broken(t)
+	s.standing.Newer = "z"
+	s.gets(status(public))
+	s.after(0, "pending WARN "+blame+" 2s")
+	s.says("another replica has written")
+}
+
+func TestTheErrorLeavesWithThePlugin(t *testing.T) {
+	s := broken(t)
+	s.standing.Unplugged = true
+	s.standing.Leaving = true
+	s.standing.Builtin = true
+	s.after(0, "pending "+blame+" write")
 	s.wants(status(public))
-
-	// What was tried on another version is not what shows.
-	s = afterPublishing(t)
-	s.unrouted(routers.Report)
-	s.routed()
-	Finished(s.m, "older", s.flagged(), failure(0), s.now)
-	Finished(s.m, s.f.Ingress.Version, status(private), failure(0), s.now)
-	s.gets(s.flagged())
-	s.after(0, "published 1h0m0s")
+	s.service("ClusterIP", "")
+	s.after(0, "pending "+blame+" write")
+	s.gets(status(public))
+	s.after(0, "pending WARN "+blame+" 5m0s")
 }
 
-func TestOnlyATryThatMayHaveLandedPassesForThisReplicasWrite(t *testing.T) {
-	const own, others = "pending write", "published 1h0m0s"
-	for _, c := range []struct {
-		codes []int
-		want  string
-	}{
-		{[]int{0}, own}, {[]int{500}, own}, {[]int{504}, own}, {[]int{0, 409}, own}, {[]int{429, 0, 429}, own},
-		{[]int{401}, others}, {[]int{403}, others}, {[]int{409}, others}, {[]int{422}, others}, {[]int{503}, others}, {[]int{429, 429}, others},
-	} {
-		s := afterPublishing(t)
-		s.name = fmt.Sprint(c.codes)
+func TestWhatHoldsAMove(t *testing.T) {
+	risky := func(s *story) {
+		s.moves()
 		s.unrouted(routers.Report)
-		s.routed()
-		for _, code := range c.codes {
-			Finished(s.m, s.f.Ingress.Version, s.flagged(), failure(code), s.now)
-		}
-		s.gets(s.flagged())
-		s.after(0, c.want)
+		s.f.Finding.Routed = true
+		s.f.Finding.Risk = true
 	}
-
-	// A write that lands shows that none before it has.
-	s := afterPublishing(t)
-	s.unrouted(routers.Report)
-	s.routed()
-	Finished(s.m, s.f.Ingress.Version, s.flagged(), failure(0), s.now)
-	Finished(s.m, s.f.Ingress.Version, status(public), nil, s.now)
-	s.gets(s.flagged())
-	s.after(0, others)
-}
-
-func TestAWriteThatLeavesTheErrorAsItWasIsNoDispute(t *testing.T) {
-	s := newStory(t)
-	s.unrouted(routers.Report)
-	s.after(0, "pending write 8s")
-	s.after(8*time.Second, "pending "+blame+" write")
-	s.gets(status(public))
-	s.after(catchUp, "pending "+blame+" write")
-	s.wants(s.flagged())
-}
-
-func TestAnAddressThatHadToWaitForARouteIsAnotherReplicasVerdict(t *testing.T) {
-	s := newStory(t)
-	s.unrouted(routers.Require)
-	s.after(0, "waiting 8s")
-	s.after(8*time.Second, "waiting WARN "+blame)
-	s.gets(status(public))
-	s.after(0, "published WARN "+blame+" 1h0m0s")
+	for _, c := range []struct {
+		when         func(s *story)
+		want, heldBy string
+		move         Move
+	}{
+		{func(s *story) { s.moves() }, "pending write", "", Moving},
+		{func(s *story) { s.moves(); s.f.Later = true }, "waiting INFO", "", Later},
+		{func(s *story) { risky(s); s.f.Later = true; s.after(0, "waiting INFO 8s"); s.now += routeGrace }, "waiting INFO", "", Later},
+		{func(s *story) { s.moves(); s.blind() }, "waiting", "unchecked", Held},
+		{func(s *story) { s.moves(); s.unrouted(routers.Report); s.f.WaitsFor = "a/b" }, "waiting 8s", "no-router", Held},
+		{risky, "waiting 8s", "no-router", Held},
+		{func(s *story) { s.moves(); s.f.WaitsFor = "a/b" }, "waiting INFO", SharedHost, Held},
+		{func(s *story) { s.moves(); s.f.Install.Entangled = true }, "pending", "", Moving},
+		{func(s *story) { s.moves(); s.f.Install.Entangled = true; s.rules.DryRun = true }, "pending INFO", "", Moving},
+		{func(s *story) { s.moves(); s.service("LoadBalancer", "") }, "waiting INFO", "other", Held},
+		{func(s *story) { s.moves(); s.f.Ingress.Routing.ClassName = "" }, "contested WARN problem", "", Unserved},
+		{func(s *story) { s.moves(); s.write(); s.f.Move = false }, "published INFO", "", Moved},
+		{func(s *story) { s.f.Verdict.NGINX = true }, "pending write", "", ""},
+		{func(s *story) { s.write() }, "published", "", ""},
+	} {
+		s := newStory(t)
+		c.when(s)
+		s.m.told = "earlier"
+		if c.want == "published" {
+			s.m.told = ""
+		}
+		s.after(0, c.want)
+		if s.out.Move != c.move || s.out.HeldBy != c.heldBy {
+			t.Errorf("%s: it is %q, held by %q; want %q and %q", s.out.Reason, string(s.out.Move), s.out.HeldBy, string(c.move), c.heldBy)
+		}
+	}
 }

@@ -63,11 +63,6 @@ func status(ip string) string {
 	return kube.Fingerprint(address.From([]string{ip}, ""))
 }
 
-// failure is that of a write. With the code 0 no reply came.
-func failure(code int) *kube.Failure {
-	return kube.NewFailure("update", kube.Source{Resource: kube.Ingresses}, code, "failed")
-}
-
 // service plans for Traefik's one Service, whose cluster IP is private.
 func (s *story) service(kind, balancerIP string) {
 	view := kube.NewView(kube.Identity{Namespace: "ns"})
@@ -103,13 +98,13 @@ func (s *story) movesTo(ip string) {
 // unrouted gives it a verdict of the route check in that mode.
 func (s *story) unrouted(mode routers.Mode) {
 	s.f.Install.Check = mode
-	s.f.Route = &routers.Finding{Cause: &routers.Cause{Code: "no-router", Facts: []string{"no router"}}}
-	s.f.Judged = true
+	s.f.Finding = &routers.Finding{Cause: &routers.Cause{Code: "no-router", Facts: []string{"no router"}}}
+	s.f.Current = true
 }
 
 func (s *story) routed() {
-	s.f.Route = &routers.Finding{Routed: true}
-	s.f.Judged = true
+	s.f.Finding = &routers.Finding{Routed: true}
+	s.f.Current = true
 }
 
 // flagged is the public address with the error.
@@ -131,17 +126,18 @@ func (s *story) holds(ip, writer string) {
 	s.f.Ingress.Writer = writer
 }
 
-// next makes a new version, and returns the one before.
-func (s *story) next() *kube.Ingress {
-	before, ingress := s.f.Ingress, new(kube.Ingress)
-	*ingress = *before
+// next makes a new version, and returns the facts of the one before.
+func (s *story) next() *Facts {
+	before, ingress := new(Facts), new(kube.Ingress)
+	*before = *s.f
+	*ingress = *s.f.Ingress
 	ingress.Version += "+"
 	s.f.Ingress = ingress
 	return before
 }
 
-// becomes has the watch show a new status.
-func (s *story) becomes(ip, writer string) Sighting {
+// becomes has the watch show a new status, and reports whether it passes for another replica's write.
+func (s *story) becomes(ip, writer string) bool {
 	before := s.next()
 	s.holds(ip, writer)
 	return NewVersion(s.m, s.f, before, s.now)
@@ -151,9 +147,8 @@ func (s *story) becomes(ip, writer string) Sighting {
 func (s *story) leaves() {
 	before := s.next()
 	s.f.Ingress.Generation++
-	s.f.Verdict = &served.Verdict{}
-	NewVersion(s.m, s.f, before, s.now)
 	s.unserved()
+	NewVersion(s.m, s.f, before, s.now)
 }
 
 func (s *story) unserved() {
@@ -166,8 +161,9 @@ func (s *story) unserved() {
 func (s *story) write() {
 	s.t.Helper()
 	s.after(0, "pending write")
-	Finished(s.m, s.f.Ingress.Version, s.f.Plan.Status, nil, s.now)
+	s.f.Sending = s.f.Plan.Status
 	s.becomes(kube.HostList(s.f.Plan.Status), us)
+	s.f.Sending = ""
 	s.out = Decide(s.m, s.f, s.now)
 }
 

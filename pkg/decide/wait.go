@@ -35,7 +35,7 @@ func followSource(m *Memory, f *Facts, now time.Duration) {
 	} else if m.wait.until == 0 {
 		m.wait.until = now + patience
 	}
-	if m.want != "" && (now >= m.wait.until || kube.HostList(m.status) == kube.HostList(m.want)) {
+	if m.want != "" && (now >= m.wait.until || kube.HostList(f.Ingress.Status) == kube.HostList(m.want)) {
 		m.wait = wait{basis: f.Plan, group: f.Group}
 	}
 }
@@ -47,16 +47,16 @@ func sourceGone(m *Memory, f *Facts) bool {
 	}
 	// This replica did not see the cause. It waits only where haste would do most harm.
 	harmful := m.wait.until != 0 || (m.want != "" && !f.Plan.Public)
-	return harmful && !present.Public && address.Public(m.status) && !present.AskedInPlaceOf(m.status) && protected(m, f)
+	return harmful && !present.Public && address.Public(f.Ingress.Status) && !present.AskedInPlaceOf(f.Ingress.Status) && protected(m, f)
 }
 
 // protected reports whether the status is one that the wait keeps.
 func protected(m *Memory, f *Facts) bool {
-	return m.status != "" && (m.status == m.ours || traefiks(f))
+	return f.Ingress.Status != "" && (f.Ingress.Status == m.ours || traefiks(f))
 }
 
 //bundle:apart
 func waiting(m *Memory, f *Facts) *Outcome {
-	reason := "the source of " + kube.HostList(m.status) + " has gone; that address stays for five minutes in case it comes back, and then becomes " + f.Plan.Reason
+	reason := "the source of " + kube.HostList(f.Ingress.Status) + " has gone; that address stays for five minutes in case it comes back, and then becomes " + f.Plan.Reason
 	return &Outcome{State: Pending, Reason: reason, Level: logs.Warn, Again: m.wait.until}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -149,12 +150,8 @@ func TestAnAddressIsWithdrawnFiveMinutesAfterAnEditTakesItsIngressAway(t *testin
 	s.leaves()
 	s.after(0, "skipped INFO 5m0s")
 	s.after(5*time.Minute, "pending write")
-	Finished(s.m, s.f.Ingress.Version, "", failure(0), s.now)
 	s.after(0, "pending write")
-	if Withdrawing(s.m) != status(public) {
-		t.Errorf("it would withdraw %q", Withdrawing(s.m))
-	}
-	Finished(s.m, s.f.Ingress.Version, "", nil, s.now)
+	Withdrawn(s.m)
 	s.after(0, "skipped INFO")
 }
 
@@ -183,7 +180,7 @@ func TestAWithdrawalThatHasEndedSaysNothingOfTheStatus(t *testing.T) {
 	s := afterPublishing(t)
 	s.leaves()
 	s.after(5*time.Minute, "pending write")
-	Finished(s.m, s.f.Ingress.Version, "", nil, s.now)
+	Withdrawn(s.m)
 	s.service("LoadBalancer", public)
 	s.after(0, "published")
 }
@@ -204,4 +201,14 @@ func TestWhatIsWithdrawn(t *testing.T) {
 		{"a dry run", func(s *story) { left(s); s.rules.DryRun = true }, kept, ""},
 		{"Traefik's configuration is unknown", func(s *story) { left(s); s.rules.Traefik.EntryPoints = []static.EntryPoint{} }, kept, ""},
 	})
+}
+
+func TestAnEditThatBringsAnIngressBackEndsItsWithdrawalBeforeAnySync(t *testing.T) {
+	s := afterPublishing(t)
+	s.leaves()
+	before := s.next()
+	s.f.Verdict = &served.Verdict{Served: true}
+	NewVersion(s.m, s.f, before, s.now)
+	s.unserved()
+	s.after(time.Hour, "skipped INFO")
 }

@@ -12,7 +12,7 @@ import (
 func left(m *Memory, f *Facts, now time.Duration) {
 	m.withdrawAt = now + patience
 	// The status may be from before a restart, or from a plan that is gone.
-	if f.Ingress.Writer == f.Install.Self.Manager && !spent(m, f) {
+	if f.Ingress.Writer == f.Install.Self.Manager {
 		m.ours = f.Ingress.Status
 	}
 }
@@ -22,7 +22,8 @@ func left(m *Memory, f *Facts, now time.Duration) {
 //bundle:apart
 func unpublished(m *Memory, f *Facts, now time.Duration) *Outcome {
 	m.want = ""
-	m.route = route{}
+	m.faultyAt = 0
+	m.blamed = false
 	// A wait can end while it is skipped, but none starts.
 	if m.wait.until != 0 && !sourceGone(m, f) {
 		m.wait.until = 0
@@ -55,7 +56,7 @@ func unpublished(m *Memory, f *Facts, now time.Duration) *Outcome {
 
 // skipped takes an unknown class for a slip unless another controller has written a status.
 func skipped(m *Memory, f *Facts, reason string) *Outcome {
-	if f.Verdict.Misconfigured && (!f.Verdict.Unclaimed || m.status == "" || installs(m, f)) {
+	if f.Verdict.Misconfigured && (!f.Verdict.Unclaimed || f.Ingress.Status == "" || installs(m, f)) {
 		return misconfigured(Skipped, reason)
 	}
 	return &Outcome{State: Skipped, Reason: reason, Level: logs.Info}
@@ -75,10 +76,10 @@ func mayWithdraw(m *Memory, f *Facts) bool {
 		// Without a selector to leave, an Ingress that is gone was deleted.
 		return false
 	}
-	return m.status != "" && m.status == m.ours
+	return f.Ingress.Status != "" && f.Ingress.Status == m.ours
 }
 
-// Withdrawing returns the status that a withdrawal may empty.
-func Withdrawing(m *Memory) string {
-	return m.ours
+// Withdrawn records that its address has gone, or need not.
+func Withdrawn(m *Memory) {
+	m.withdrawAt = 0
 }

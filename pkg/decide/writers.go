@@ -13,76 +13,46 @@ const (
 	// An Ingress is contested after contestLimit outside changes within contestWindow.
 	contestLimit  = 3
 	contestWindow = 10 * time.Minute
-	// quiet is how long the retry of a contested Ingress must hold to be news.
-	quiet = 30 * time.Second
 	// catchUp is how much sooner than this one another replica may see a change.
 	catchUp = 2 * time.Second
-	// builtinDelay is how soon Traefik's own publisher undoes a write.
-	builtinDelay = 10 * time.Second
+	// calm keeps each new try of a contest out of the log.
+	calm = 30 * time.Second
 )
 
-// contest follows the writers from outside the install.
-type contest struct {
-	// changes has the times of their last changes.
-	changes []time.Duration
-	// at is set while it is contested.
-	at time.Duration
-}
-
-// rival follows the writes of other replicas against this one's plan.
-type rival struct {
-	// at is set while it holds such a write.
-	at time.Duration
-	// count starts again with a new plan, or ten minutes after the last.
-	count int
-	last  time.Duration
-}
-
-// othersWrite records a change of the status to one that this replica does not want.
+// othersWrite records a change of the status to one that this replica does not want, and reports whether a replica has made it.
 //
 //bundle:apart
-func othersWrite(m *Memory, f *Facts, before *kube.Ingress, now time.Duration) Sighting {
-	ingress, standing := f.Ingress, f.Install.Peers.Standing
-	if byReplica(f, ingress) {
-		if now-m.rival.last > contestWindow {
-			m.rival.count = 0
-		}
-		m.rival = rival{at: now, count: m.rival.count + 1, last: now}
-		m.contest.at = 0
-		return Progress
-	}
+func othersWrite(m *Memory, f, before *Facts, now time.Duration) bool {
+	sibling := byReplica(f)
+	m.calmAt = 0
 	// Once it has written, a plan that has no address for a moment must not hide a fight.
-	if (m.want == "" && m.sent.status == "") || f.Install.Rules.DryRun {
-		return nothing
-	}
-	if ingress.Writer == "" || byBuiltin(f) {
-		if builtinPeer(f) {
-			return nothing
-		}
-		if standing.Unsure && now-m.rightAt < builtinDelay {
-			return Overwritten
-		}
+	idle := ((f.Plan == nil || f.Plan.Status == "") && m.ours == "") || f.Install.Rules.DryRun || ((f.Ingress.Writer == "" || byBuiltin(f)) && builtinPeer(f))
+	if sibling {
+		m.rivals++
+		m.rivalAt = now
+		m.contestedAt = 0
 	}
 	// It counts only if it undoes a write of this install.
-	if m.status != m.ours && !byReplica(f, before) {
-		return nothing
+	if sibling || idle || (before.Ingress.Status != m.ours && !byReplica(before)) {
+		return sibling
 	}
-	m.contest.changes = append(m.contest.changes, now)
-	for len(m.contest.changes) > contestLimit || now-m.contest.changes[0] > contestWindow {
-		m.contest.changes = m.contest.changes[1:]
+	m.changes = append(m.changes, now)
+	for len(m.changes) > contestLimit || now-m.changes[0] > contestWindow {
+		m.changes = m.changes[1:]
 	}
-	if len(m.contest.changes) == contestLimit {
-		m.contest.at = now
-	} else if m.told.state != Contested {
-		m.told.reason = "" // so that the repair is news
+	if len(m.changes) == contestLimit {
+		m.contestedAt = now
+	} else if !m.fought {
+		m.told = "overwritten" // so that the repair is news
 	}
-	return nothing
+	return false
 }
 
-// byReplica reports whether a replica of this install wrote the status of a version.
+// byReplica reports whether a replica of this install wrote the status.
 // Without managedFields no writer is named, and it may be any of them.
-func byReplica(f *Facts, version *kube.Ingress) bool {
-	return version.Writer == f.Install.Self.Manager || (version.Writer == "" && version.Status != "" && f.Install.Peers.Standing.Others > 0)
+func byReplica(f *Facts) bool {
+	writer := f.Ingress.Writer
+	return writer == f.Install.Self.Manager || (writer == "" && f.Ingress.Status != "" && f.Install.Peers.Standing.Others > 0)
 }
 
 // traefiks reports whether this install or Traefik's own publisher wrote the
@@ -115,12 +85,7 @@ func switching() *Outcome {
 
 // installs reports whether the status is known to be this install's.
 func installs(m *Memory, f *Facts) bool {
-	return m.status == m.ours || f.Ingress.Writer == f.Install.Self.Manager
-}
-
-// siblingsStatus reports whether another replica may have written the status.
-func siblingsStatus(m *Memory, f *Facts) bool {
-	return m.rival.at != 0 || f.Ingress.Writer == f.Install.Self.Manager
+	return f.Ingress.Status == m.ours || f.Ingress.Writer == f.Install.Self.Manager
 }
 
 // strangersAddress reports whether an Ingress with no class has an address that
@@ -131,7 +96,7 @@ func strangersAddress(m *Memory, f *Facts) bool {
 		return false
 	}
 	if ingress.Writer == "" {
-		return m.status != m.ours
+		return f.Ingress.Status != m.ours
 	}
 	return !byBuiltin(f) && !strings.HasPrefix(ingress.Writer, kube.ManagerPrefix)
 }
@@ -147,17 +112,18 @@ func contestEnds(m *Memory, f *Facts) time.Duration {
 	standing := f.Install.Peers.Standing
 	unnamed, builtin := f.Ingress.Writer == "", byBuiltin(f)
 	switch {
-	case (unnamed || builtin) && standing.LastGone > m.contest.at:
+	case (unnamed || builtin) && standing.LastGone > m.contestedAt:
 		return standing.LastGone
 	case unnamed || (builtin && standing.Others == 0 && standing.LastGone == 0):
-		return m.contest.at + time.Minute
+		return m.contestedAt + time.Minute
 	}
-	return m.contest.at + time.Hour
+	return m.contestedAt + time.Hour
 }
 
 //bundle:apart
 func contested(m *Memory, f *Facts) *Outcome {
-	if m.status == "" {
+	m.fought = true
+	if f.Ingress.Status == "" {
 		return inContest("something keeps emptying its status; look for a Traefik that serves it with publishedService on, and turn that off", contestEnds(m, f))
 	}
 	return inContest(keepsReplacing(f), contestEnds(m, f))
@@ -170,20 +136,20 @@ func contested(m *Memory, f *Facts) *Outcome {
 func rivalryEnds(m *Memory, f *Facts) time.Duration {
 	standing := f.Install.Peers.Standing
 	switch {
-	case standing.Newer != "":
-		return m.rival.at + time.Hour
-	case m.rival.count >= contestLimit && standing.LastGone < m.rival.at:
-		return m.rival.at + time.Minute
+	case standing.Newer != "" && !onlyError(m, f):
+		return m.rivalAt + time.Hour
+	case m.rivals >= contestLimit && standing.LastGone < m.rivalAt:
+		return m.rivalAt + time.Minute
 	}
-	return queue.Later(m.rival.at+catchUp, standing.NotBefore)
+	return queue.Later(m.rivalAt+catchUp, standing.NotBefore)
 }
 
 //bundle:apart
 func rivalled(m *Memory, f *Facts) *Outcome {
 	out := &Outcome{State: Pending, Reason: "another replica has written other addresses", Again: rivalryEnds(m, f)}
-	if newer := f.Install.Peers.Standing.Newer; newer != "" {
+	if newer := f.Install.Peers.Standing.Newer; newer != "" && !onlyError(m, f) {
 		out.Reason = "the newer replica " + newer + " publishes other addresses, and wins"
-	} else if m.rival.count >= contestLimit && f.Ingress.Writer == "" {
+	} else if m.rivals >= contestLimit && f.Ingress.Writer == "" {
 		return inContest(keepsReplacing(f), out.Again)
 	}
 	return out

@@ -40,11 +40,11 @@ func TestOnlyChangesToOurAddressCount(t *testing.T) {
 func TestADryRunCountsNoChanges(t *testing.T) {
 	s := afterPublishing(t)
 	s.rules.DryRun = true
-	s.standing.Unsure = true
-	s.becomes(public, "traefik")
-	s.becomes(theirs, "cloud")
-	s.becomes(public, "traefik")
-	if s.becomes("", "") == Overwritten {
+	for i := 0; i < 4; i++ {
+		s.becomes(theirs, "cloud")
+		s.becomes(public, "traefik")
+	}
+	if len(s.m.changes) > 0 {
 		t.Error("with no write of its own, it saw one undone")
 	}
 }
@@ -81,14 +81,6 @@ func TestWhenAContestIsTriedAgain(t *testing.T) {
 			s.after(0, "waiting INFO")
 			s.service("LoadBalancer", public)
 		}, hour, ""},
-		{"our address swings back to the one that was fought over", func(s *story) {
-			contest(s, theirs, "rival")
-			s.service("LoadBalancer", "192.0.2.9")
-			s.becomes("192.0.2.9", us)
-			s.after(0, "published INFO")
-			s.becomes(theirs, "rival")
-			s.service("LoadBalancer", public)
-		}, hour, ""},
 	})
 }
 
@@ -111,35 +103,25 @@ func TestReplicasThatDisagree(t *testing.T) {
 		{"it lasts, with no writer named", func(s *story) { s.disagree(3, "") }, "contested WARN problem 1m0s", "an unnamed writer"},
 		{"once, with no writer named", func(s *story) { s.disagree(1, "") }, "pending 2s", ""},
 		{"it lasts, and then a replica goes", func(s *story) { s.disagree(3, us); s.now += time.Second; s.standing.LastGone = s.now }, "pending 1s", ""},
-		{"it comes back after ten quiet minutes", func(s *story) { s.disagree(3, us); s.now += 10 * time.Minute; s.disagree(1, us) }, "pending 2s", ""},
 	})
 }
 
 func TestWhatANewStatusShowsOfTheOtherReplicas(t *testing.T) {
-	sent := func(s *story) { Finished(s.m, "1", status(public), failure(0), s.now) }
-	unsure := func(s *story) { s.write(); s.standing.Unsure = true }
 	for _, c := range []struct {
-		name       string
-		before     func(*story)
-		ip, writer string
-		want       Sighting
+		name, sending, ip, writer string
+		want                      bool
 	}{
-		{"a sibling's write", func(*story) {}, public, us, Progress},
-		{"a sibling's other address", func(*story) {}, theirs, us, Progress},
-		{"our write, before its reply", func(s *story) { s.f.Sending = status(public) }, public, us, nothing},
-		{"our write, whose reply was lost", sent, public, us, nothing},
-		{"a stranger's", unsure, theirs, "cloud", nothing},
-		{"emptied at once", unsure, "", "", Overwritten},
-		{"replaced at once by Traefik", unsure, theirs, "traefik", Overwritten},
-		{"emptied much later", func(s *story) { unsure(s); s.now += time.Minute }, "", "", nothing},
-		{"emptied by a peer that is known", func(s *story) { unsure(s); s.standing.Builtin = true }, "", "", nothing},
-		{"emptied, with every peer known", func(s *story) { s.write() }, "", "", nothing},
+		{"a sibling's write", "", public, us, true},
+		{"a sibling's other address", "", theirs, us, true},
+		{"our write, before its reply", public, public, us, false},
+		{"our write of an earlier plan", theirs, theirs, us, false},
+		{"a stranger's", "", theirs, "cloud", false},
 	} {
 		s := newStory(t)
 		s.after(0, "pending write")
-		c.before(s)
-		if got := s.becomes(c.ip, c.writer); got != c.want {
-			t.Errorf("%s: got %d, want %d", c.name, int(got), int(c.want))
+		s.f.Sending = status(c.sending)
+		if s.becomes(c.ip, c.writer) != c.want {
+			t.Errorf("%s: want %t", c.name, c.want)
 		}
 	}
 }

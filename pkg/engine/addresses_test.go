@@ -52,6 +52,7 @@ func TestANewIngressGoesAheadOfBulkWork(t *testing.T) {
 	f.service("public", "1", "LoadBalancer", "192.0.2.9")
 	f.e.Advance(f.now)
 	f.setClass("new", "traefik")
+	f.e.Advance(f.now)
 	if first := f.e.Take(f.now).Ingress.Name; first != "new" {
 		t.Errorf("%s came first", first)
 	}
@@ -158,6 +159,7 @@ func TestAFirstWriteThatIsOvertakenIsReplacedSoon(t *testing.T) {
 		f.setClass("shop", "traefik")
 		var job *Job
 		if order != "a peer writes" {
+			f.e.Advance(f.now)
 			job = f.e.Take(f.now)
 		}
 		f.service("public", "1", "LoadBalancer", "192.0.2.9")

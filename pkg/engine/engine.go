@@ -1,9 +1,9 @@
 // Package engine joins the parts of the controller into one state machine. It has
 // no lock, no goroutine and no clock, so a simulator can drive it step by step.
 //
-// It is level-triggered. An event changes Known or an entry (entries.go), and marks
-// keys. Plans and the replicas' standing follow from those. Then sync (sync.go) derives
-// the rest afresh, and may queue a write, whose result comes back (jobs.go).
+// It is level-triggered. An event changes Known or an entry, and marks keys (entries.go).
+// Advance brings the plans up to date (plans.go) and has sync decide on each marked key
+// (sync.go), which may queue a write (jobs.go).
 //
 // An interpreted call costs by the size of its function, whichever branch it takes.
 // So the functions that run for every write leave their rare cases to others.
@@ -37,11 +37,14 @@ type Config struct {
 	Self       kube.Identity
 	Options    *plan.Options
 	RouteCheck routers.Mode
-	// CheckUnset means that RouteCheck is only the default, so that it is no problem if it cannot work.
-	CheckUnset bool
-	Events     bool
-	Log        *logs.Logger
-	Problems   *logs.Problems
+	// Accept has the codes to dismiss, with spaces between them.
+	Accept       string
+	MoveSelector string
+	Events       bool
+	// Workers fixes the number of writes in flight. With zero it adapts.
+	Workers  int
+	Log      *logs.Logger
+	Problems *logs.Problems
 	// Backoff gives the pause after a number of failures in a row.
 	Backoff func(failures int) time.Duration
 }
@@ -52,7 +55,7 @@ type Config struct {
 type Engine struct {
 	Known  *cluster.Known
 	Groups *plan.Groups
-	Work   *queue.Work
+	Limit  *queue.Limit
 	// Events is nil unless they are to be sent.
 	Events *journal.Events
 	// Edits counts the Subjects that the route check has been given.
@@ -60,27 +63,33 @@ type Engine struct {
 
 	config  *Config
 	rules   *served.Rules
+	started time.Duration
 	install *decide.Install
 	peers   *peers.Peers
 	journal *journal.Journal
 	entries map[string]*entry
-	// stale has the Ingresses that need a new decision.
-	stale   *queue.Line
-	timers  *queue.Timers
-	retries *queue.Retries
-	// verdicts is emptied when the classes or the groups change.
-	verdicts map[question]*judgement
-	// countAt is when the plans are due because Ingresses have changed, or for the journal.
-	countAt time.Duration
+	moves   *moves
+	// marked has the Ingresses that need a decision, and writes those that need a worker.
+	marked, writes *queue.Work
+	timers         *queue.Timers
+	retries        *queue.Retries
+	verdicts       map[question]*judgement
+	// echoes has the versions that this replica has written, and that the watch has yet to show.
+	echoes map[string]bool
+	// inFlight counts the jobs that workers have, and replacing those for an Ingress that has a status.
+	inFlight, replacing int
+	// opened means that each Ingress of the first lists has had a decision.
+	opened bool
 }
 
 // New returns an Engine that starts now, with its first reads wanted.
 func New(config *Config, now time.Duration) *Engine {
 	rules := config.Options.Rules
 	e := &Engine{
-		Known: cluster.NewKnown(config.Self, config.Options.Services(), config.Problems), Work: queue.NewWork(),
-		config: config, rules: rules, peers: peers.New(now), journal: journal.New(config.Log, config.Problems), entries: map[string]*entry{},
-		stale: &queue.Line{}, timers: queue.NewTimers(), retries: queue.NewRetries(config.Backoff),
+		Known: cluster.NewKnown(config.Self, config.Options.Services(), config.Problems), Limit: queue.NewLimit(config.Workers),
+		config: config, rules: rules, started: now, peers: peers.New(now), journal: journal.New(config.Log, config.Problems), entries: map[string]*entry{},
+		moves: &moves{members: map[string]*entry{}, foreign: map[string]int{}, left: map[string]bool{}}, echoes: map[string]bool{},
+		marked: queue.NewWork(), writes: queue.NewWork(), timers: queue.NewTimers(), retries: queue.NewRetries(config.Backoff),
 	}
 	e.install = &decide.Install{Self: config.Self, Rules: rules, Peers: e.peers, Check: config.RouteCheck}
 	if config.Events && !rules.DryRun {
@@ -111,7 +120,7 @@ func (e *Engine) SetNGINXNamespaces(names []string) {
 // nothing will happen until the cluster changes.
 func (e *Engine) Next() time.Duration {
 	k := e.Known
-	if e.stale.Length > 0 || k.PeersChanged || k.ClassesChanged {
+	if e.marked.Waiting(k.Listing == 0) || k.PeersChanged || k.ClassesChanged {
 		return 1
 	}
 	next := e.journal.Next
@@ -119,7 +128,7 @@ func (e *Engine) Next() time.Duration {
 		next = queue.Sooner(next, e.Events.Timers.Next)
 	}
 	// This runs at each release of the lock, where five calls of Sooner would show.
-	for _, at := range []time.Duration{k.PlansAt, e.countAt, e.peers.Next, e.timers.Next, e.retries.Next} {
+	for _, at := range []time.Duration{k.PlansAt, e.moves.regroupAt, e.peers.Next, e.timers.Next, e.retries.Next} {
 		if at != 0 && (next == 0 || at < next) {
 			next = at
 		}
@@ -127,19 +136,29 @@ func (e *Engine) Next() time.Duration {
 	return next
 }
 
-// Advance does what is due by now, or a part of it if that is much.
+// Advance does what is due by now, or a part of it if that is much. Those Ingresses
+// that a first list brings wait for its end, since that changes the plans.
 func (e *Engine) Advance(now time.Duration) {
 	e.catchUp(now)
+	if e.moves.regroupAt != 0 && now >= e.moves.regroupAt {
+		e.regroup()
+	}
 	for _, key := range append(e.timers.Expire(now), e.retries.Release(now)...) {
-		e.stale.Add(key)
+		e.mark(e.entries[key])
 	}
-	for i := 0; i < chunk && e.stale.Length > 0; i++ {
-		e.review(e.stale.Next(), now)
+	for i := 0; i < chunk && e.marked.Waiting(e.Known.Listing == 0); i++ {
+		e.review(e.marked.Next(), now)
 	}
+	e.opened = e.opened || (e.Known.Listing == 0 && !e.marked.Waiting(true))
 	e.journal.Flush(now)
 	if e.Events != nil {
 		e.Events.Advance(now)
 	}
+}
+
+// Busy reports whether Ingresses are still to be read, decided on or written.
+func (e *Engine) Busy() bool {
+	return e.Known.Listing > 0 || e.marked.Waiting(true) || e.writes.Waiting(true)
 }
 
 // HasEvent reports whether this replica has an Event to send. Only the one that
@@ -148,83 +167,23 @@ func (e *Engine) HasEvent() bool {
 	return e.Events.Due.Length > 0 && e.peers.Standing.Rank == 0 && !e.peers.Standing.Leaving
 }
 
-// catchUp brings up to date all that follows from Known. It comes before every decision.
-func (e *Engine) catchUp(now time.Duration) {
-	k := e.Known
-	if k.ClassesChanged {
-		k.ClassesChanged = false
-		k.PlansAt = now
-		e.startOver()
-	}
-	if k.PeersChanged || (e.peers.Next != 0 && now >= e.peers.Next) {
-		e.updatePeers(now)
-	}
-	if (k.PlansAt != 0 && now >= k.PlansAt) || (e.countAt != 0 && now >= e.countAt) {
-		e.replan(now)
+func (e *Engine) mark(found *entry) {
+	if found != nil {
+		e.marked.Add(found.key, found.urgent)
 	}
 }
 
-func (e *Engine) updatePeers(now time.Duration) {
-	k := e.Known
-	k.PeersChanged = false
-	k.View.ForgetPods(false)
-	if e.peers.Update(k.View, now) {
-		e.markStale(false)
-	}
-	for _, endpoint := range e.peers.Unread {
-		k.ReadPod(k.View.Self.Namespace, endpoint, now)
-	}
-}
-
-// recount has the plans made again once changes of Ingresses have been gathered.
-func (e *Engine) recount(now time.Duration) {
-	e.countAt = queue.Sooner(e.countAt, now+time.Second)
-}
-
-// replan counts afresh what the Ingresses carry, makes the plans, and asks for what they need.
-func (e *Engine) replan(now time.Duration) {
-	k := e.Known
-	k.PlansAt = 0
-	votes := map[plan.Vote]int{}
-	for _, found := range e.entries {
-		vote := decide.Vote(found.memory, found.facts, e.judge(found).group)
-		votes[vote]++
-	}
-	if e.Groups.Replan(votes, k.Listing()) {
-		e.startOver()
-	}
-	for _, group := range e.Groups.All {
-		for _, source := range group.Plan.Sources {
-			k.Follow(source)
-		}
-		for _, pod := range group.Plan.Pods {
-			k.ReadPod(pod.Namespace, pod.Endpoint, now)
-		}
-	}
-	e.journal.Options(e.config.Options, k.View.In(kube.IngressClasses, ""), len(votes) == 0 && len(k.Unlisted()) == 0)
-	e.countAt = e.journal.Plans(e.Groups, e.config.Version, e.rules, now)
-}
-
-// startOver drops the verdicts, and asks for a new decision on all Ingresses.
-func (e *Engine) startOver() {
-	e.verdicts = map[question]*judgement{}
-	for _, found := range e.entries {
-		found.judged = nil
-	}
-	e.markStale(true)
-}
-
-// markStale asks for a new decision on all Ingresses, or only on the unsettled ones.
-func (e *Engine) markStale(all bool) {
+// markAll asks for a decision on all Ingresses, or only on those that are not at rest.
+func (e *Engine) markAll(resting bool) {
 	var keys []string
 	for key, found := range e.entries {
-		if all || found.outcome.Again != 0 || (found.outcome.State != decide.Published && found.outcome.State != decide.Skipped) {
+		if resting || found.outcome.Again != 0 || (found.outcome.State != decide.Published && found.outcome.State != decide.Skipped) {
 			keys = append(keys, key)
 		}
 	}
 	sort.Strings(keys)
 	for _, key := range keys {
-		e.stale.Add(key)
+		e.mark(e.entries[key])
 	}
 }
 

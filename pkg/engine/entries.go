@@ -7,26 +7,42 @@ import (
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
+
+// undecided is the outcome of an Ingress until its first sync.
+var undecided = &decide.Outcome{State: decide.Pending, Reason: "it has only just been read"}
 
 // entry is one Ingress. One that is deleted and made again gets a new entry.
 // Here and in what it points to, the flags stand together, since padding would be paid for each Ingress.
 type entry struct {
 	key     string
+	ingress *kube.Ingress
 	memory  *decide.Memory
-	facts   *decide.Facts
 	outcome *decide.Outcome
-	// judged is nil until it is needed again, after a change of the Ingress or of the verdicts.
+	// judged is nil until it is needed again, after a change of the Ingress or of the classes. group is that of its last sync.
 	judged *judgement
-	// subject is what the route check is asked of it.
+	group  *plan.Group
+	// subject is what the route check is asked of it, and finding the last answer, which is for that Subject if it is current.
 	subject *routers.Subject
-	// selected tells whether it matches the label selector of Traefik's Ingress provider.
-	selected bool
+	finding *routers.Finding
+	retry   *queue.Retry
+	// job is the write that a worker has.
+	job   *Job
+	mover *mover
+
+	current bool
+	// selected tells whether it matches the label selector of Traefik's Ingress provider, and inWave moveSelector.
+	selected, inWave bool
+	// unwatched means that it was deleted, or has left the label selector.
+	unwatched bool
 	// urgent puts it ahead of bulk work: someone has just changed it.
 	urgent bool
-	// busy means that a worker has it.
-	busy bool
+	// Traefik may still have the routers of an earlier version (edited), even of its ingress-nginx provider.
+	edited, wasNGINX bool
 }
 
 // Row is an Ingress and its outcome. Neither is ever changed.
@@ -39,11 +55,18 @@ type Row struct {
 func (e *Engine) Rows() []Row {
 	rows := make([]Row, 0, len(e.entries))
 	for _, found := range e.entries {
-		if !found.facts.Unwatched {
-			rows = append(rows, Row{Ingress: found.facts.Ingress, Outcome: found.outcome})
+		if !found.unwatched {
+			rows = append(rows, Row{Ingress: found.ingress, Outcome: found.outcome})
 		}
 	}
 	return rows
+}
+
+// Echo reports whether a version from the watch is one that this replica has written and taken in already.
+func (e *Engine) Echo(version string) bool {
+	echo := e.echoes[version]
+	delete(e.echoes, version)
+	return echo
 }
 
 // Observe takes in the latest version of an Ingress.
@@ -53,33 +76,38 @@ func (e *Engine) Observe(ingress *kube.Ingress, urgent bool, now time.Duration) 
 		e.peers.Progress(now)
 	}
 	key := ingress.Namespace + "/" + ingress.Name
-	found := e.settled(key, now)
-	if found == nil || found.facts.Ingress.UID != ingress.UID {
+	found := e.entries[key]
+	if found == nil || found.ingress.UID != ingress.UID {
 		if found != nil {
 			e.remove(found, now)
 		}
-		found = &entry{key: key, memory: &decide.Memory{}, facts: &decide.Facts{Install: e.install, Ingress: ingress}, outcome: &decide.Outcome{}}
+		found = &entry{key: key, ingress: ingress, memory: &decide.Memory{}, outcome: undecided}
 		e.entries[key] = found
 		e.install.Ingresses = len(e.entries)
 		if len(e.entries) == 1 {
-			e.recount(now) // the options match something after all
+			e.Known.Recount(now) // the options match something after all
 		}
+		e.adopt(found, ingress, false, now)
+	} else {
+		found.edited = true
+		e.change(found, ingress, false, now)
 	}
 	found.urgent = found.urgent || urgent
-	// The watch has applied the selector, unless it is the ingress-nginx provider's too.
-	e.change(found, ingress, !e.rules.NGINX || e.rules.Selects(ingress), false, now)
+	e.mark(found)
 }
 
 // Gone takes in that an Ingress was deleted, or has left the label selector.
 func (e *Engine) Gone(key string, now time.Duration) {
-	if found := e.settled(key, now); found != nil && !found.facts.Unwatched {
-		e.change(found, found.facts.Ingress, false, true, now)
+	if found := e.entries[key]; found != nil && !found.unwatched {
+		e.change(found, found.ingress, true, now)
+		e.mark(found)
 	}
 }
 
 // Listed takes in the keys of all Ingresses in a namespace, or in all if that is "".
 func (e *Engine) Listed(namespace string, keys map[string]bool, now time.Duration) {
 	e.Known.Listed(namespace, now)
+	e.echoes = map[string]bool{}
 	var gone []string
 	for key := range e.entries {
 		if !keys[key] && (namespace == "" || strings.HasPrefix(key, namespace+"/")) {
@@ -92,50 +120,46 @@ func (e *Engine) Listed(namespace string, keys map[string]bool, now time.Duratio
 	}
 }
 
-// settled returns an entry, if there is one, with all that has happened so far
-// decided. Else that would pass for the effect of the change that is to come.
-func (e *Engine) settled(key string, now time.Duration) *entry {
-	e.catchUp(now)
-	if e.stale.Remove(key) {
-		e.review(key, now)
-	}
-	return e.entries[key]
+// adopt makes a version that of an entry, and returns its facts.
+func (e *Engine) adopt(found *entry, ingress *kube.Ingress, unwatched bool, now time.Duration) *decide.Facts {
+	found.ingress = ingress
+	found.unwatched = unwatched
+	// The watch has applied the selector, unless it is the ingress-nginx provider's too.
+	found.selected = !unwatched && (!e.rules.NGINX || e.rules.Selects(ingress))
+	found.inWave = e.config.MoveSelector == "" || served.Matches(e.config.MoveSelector, ingress)
+	found.judged = nil
+	f := e.facts(found, now)
+	found.wasNGINX = found.wasNGINX || f.Verdict.NGINX
+	return f
 }
 
 // change records what only the step from one version to the next can tell.
-func (e *Engine) change(found *entry, ingress *kube.Ingress, selected, unwatched bool, now time.Duration) {
-	f := found.facts
-	before := f.Ingress
-	f.Ingress = ingress
-	f.Unwatched = unwatched
-	found.selected = selected
-	found.judged = nil
-	judged := e.judge(found)
-	f.Verdict = judged.verdict
-	if (f.Group != judged.group && (f.Group != nil || ingress.Status != "")) || (e.Groups.Polled && ingress.Status != before.Status) {
-		e.recount(now)
+func (e *Engine) change(found *entry, ingress *kube.Ingress, unwatched bool, now time.Duration) {
+	// Else a change of a class would pass for the effect of this edit.
+	e.takeIn(now)
+	before := e.facts(found, now)
+	f := e.adopt(found, ingress, unwatched, now)
+	if e.Groups.Polled && ingress.Status != before.Ingress.Status {
+		e.Known.Recount(now)
 	}
-	if f.Retry != nil && ingress.Version != before.Version {
+	if found.retry != nil && ingress.Version != before.Ingress.Version {
 		e.retries.Edited(found.key)
 	}
-	switch decide.NewVersion(found.memory, f, before, now) {
-	case decide.Progress:
+	if decide.NewVersion(found.memory, f, before, now) {
 		e.peers.Progress(now)
-	case decide.Overwritten:
-		e.peers.Overwritten(now)
-		e.updatePeers(now)
 	}
-	e.review(found.key, now)
 }
 
 func (e *Engine) remove(found *entry, now time.Duration) {
 	e.endRetry(found, false, now)
 	e.timers.Set(found.key, 0)
+	e.dropMover(found, now)
+	e.journal.CountMove(found.outcome, undecided, now)
 	if e.Events != nil {
 		e.Events.Forget(found.key)
 	}
 	delete(e.entries, found.key)
-	if found.facts.Group != nil {
-		e.recount(now)
+	if found.group != nil {
+		e.Known.Recount(now)
 	}
 }

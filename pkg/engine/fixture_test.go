@@ -60,6 +60,9 @@ type ingress struct {
 	// metadata is further fields, each with its comma.
 	metadata            string
 	generation, version int
+	// hosts has spaces between them.
+	hosts   string
+	flagged bool
 }
 
 // newFixture has one replica behind the LoadBalancer "public" and the ClusterIP Service "internal".
@@ -236,14 +239,25 @@ func (f *fixture) key(name string) string {
 	return f.ingresses[name].namespace + "/" + name
 }
 
-func (f *fixture) decode(name string) *kube.Ingress {
-	i, managed := f.ingresses[name], ""
+func (f *fixture) encode(name string) []byte {
+	i, managed, rules := f.ingresses[name], "", ""
 	if i.ip != "" && !f.unnamed {
 		managed = fmt.Sprintf(`{"manager":%q,"fieldsV1":{"f:status":{"f:loadBalancer":{"f:ingress":{}}}}}`, i.writer)
 	}
-	decoded, err := kube.DecodeIngress([]byte(fmt.Sprintf(`{"metadata":{%s"namespace":%q,"name":%q,"uid":%q,"resourceVersion":"%d","generation":%d,"managedFields":[%s]},
-		"spec":{"ingressClassName":%q,"defaultBackend":{"service":{"name":"app","port":{"number":80}}}},"status":{"loadBalancer":{"ingress":%s}}}`,
-		i.metadata, i.namespace, name, name, i.version, i.generation, managed, i.class, entries(i.ip))))
+	if i.hosts != "" {
+		rules = `"rules":[{"host":"` + strings.ReplaceAll(i.hosts, " ", `"},{"host":"`) + `"}],`
+	}
+	status := entries(i.ip)
+	if i.flagged {
+		status = strings.ReplaceAll(status, "}", `,"ports":[{"port":80,"protocol":"TCP","error":"`+kube.NotRouted+`"}]}`)
+	}
+	return []byte(fmt.Sprintf(`{"metadata":{"resourceVersion":"%d",%s"namespace":%q,"name":%q,"uid":%q,"generation":%d,"managedFields":[%s]},
+		"spec":{%s"ingressClassName":%q,"defaultBackend":{"service":{"name":"app","port":{"number":80}}}},"status":{"loadBalancer":{"ingress":%s}}}`,
+		i.version, i.metadata, i.namespace, name, name, i.generation, managed, rules, i.class, status))
+}
+
+func (f *fixture) decode(name string) *kube.Ingress {
+	decoded, err := kube.DecodeIngress(f.encode(name))
 	f.must(err)
 	return decoded
 }
@@ -267,6 +281,7 @@ func (f *fixture) setClass(name, class string) {
 func (f *fixture) setStatus(name, ip, writer string) {
 	f.ingresses[name].ip = ip
 	f.ingresses[name].writer = writer
+	f.ingresses[name].flagged = false
 	f.deliver(name)
 }
 
@@ -319,15 +334,28 @@ func (f *fixture) work(job *Job) {
 		return
 	}
 	f.writes++
-	job.Sent = true
 	if f.code != 0 && (f.only == "" || f.only == name) {
 		job.Failure = kube.NewFailure("update", kube.Source{Resource: kube.Ingresses, Namespace: job.Ingress.Namespace}, f.code, f.message)
 		job.Failure.RetryAfter = f.retryAfter
 	}
-	f.e.Finish(job, f.now)
 	if job.Failure == nil {
-		f.setStatus(name, strings.Join(kube.Hosts(kube.Fingerprint(job.Addresses)), ","), us)
+		f.store(job)
 	}
+	f.e.Finish(job, f.now)
+	if job.Failure == nil && !f.e.Echo(fmt.Sprint(f.version)) {
+		f.e.Observe(f.decode(name), true, f.now)
+	}
+}
+
+// store is the API server's side of a write that it takes.
+func (f *fixture) store(job *Job) {
+	i := f.ingresses[job.Ingress.Name]
+	f.version++
+	i.version = f.version
+	i.ip = strings.Join(kube.Hosts(kube.Fingerprint(job.Addresses)), ",")
+	i.flagged = kube.Flagged(kube.Fingerprint(job.Addresses))
+	i.writer = us
+	job.Reply = f.encode(job.Ingress.Name)
 }
 
 // fight has a writer put its value back on "shop" at each step.

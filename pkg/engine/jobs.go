@@ -1,13 +1,20 @@
 package engine
 
 import (
+	"encoding/json"
+	"net/http"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
 )
+
+// mostReplacing bounds the bulk work that replaces addresses, unless the limit is fixed. A new
+// address for all Ingresses would otherwise keep the API server too busy to serve a new Ingress at once.
+const mostReplacing = 4
 
 // Job is one attempt to change one status.
 type Job struct {
@@ -20,67 +27,109 @@ type Job struct {
 	Due   time.Duration
 	Began time.Duration
 
-	// The worker sets these: whether it sent a write, and the failure of its last request.
-	Sent    bool
+	// The worker sets these: the Ingress as the write has stored it, or the failure of its last request.
+	Reply   json.RawMessage
 	Failure *kube.Failure
 
 	entry *entry
 	// status is that of Addresses, and withdrawn the one to be emptied.
 	status    string
 	withdrawn string
+	move      bool
 }
 
-// Take returns a job for the first queued Ingress that still needs one, since
-// another replica may have written it while it waited. It returns nil if none does.
+// HasJob reports whether Take may find one. All writes wait until each Ingress of the first lists has had a decision, since
+// any may make a move of another. Traefik builds its first routes meanwhile, and each write would start another build.
+func (e *Engine) HasJob() bool {
+	return e.opened && e.inFlight < e.Limit.Writes && e.writes.Waiting(e.replacing < mostReplacing || e.config.Workers > 0)
+}
+
+// Take returns a job for the first queued Ingress that still needs one, or nil if none may start.
 func (e *Engine) Take(now time.Duration) *Job {
 	e.catchUp(now)
-	for key := e.Work.Next(); key != ""; key = e.Work.Next() {
-		if found := e.entries[key]; found != nil && !found.busy && e.sync(found, now) {
-			return start(found, now)
+	for e.HasJob() {
+		key := e.writes.Next()
+		// Any decision that is still to come may hold the host of a move.
+		for e.entries[key] != nil && e.entries[key].mover != nil && e.marked.Waiting(true) {
+			e.review(e.marked.Next(), now)
+		}
+		found := e.entries[key]
+		if found == nil || found.job != nil {
+			continue
+		}
+		// A turn, a pause and a host can each hold it back again without marking it.
+		if e.marked.Remove(key) || e.peers.Standing.Rank > 0 || now < e.install.PausedUntil || found.mover != nil || e.moves.widened {
+			if e.sync(found, now) {
+				return e.start(found, now)
+			}
+		} else if found.outcome.Write {
+			return e.start(found, now)
 		}
 	}
 	return nil
 }
 
-func start(found *entry, now time.Duration) *Job {
-	f := found.facts
-	job := &Job{Ingress: f.Ingress, Due: found.outcome.Due, Began: now, entry: found, status: found.outcome.Want}
-	switch {
-	case f.Plan == nil:
-		job.withdrawn = decide.Withdrawing(found.memory)
-	case job.status == f.Plan.Status:
-		job.Addresses = f.Plan.Addresses
-	default:
-		job.Addresses = f.Ingress.Flag(f.Plan.Addresses)
+func (e *Engine) start(found *entry, now time.Duration) *Job {
+	job := &Job{Ingress: found.ingress, Due: found.outcome.Due, Began: now, entry: found, status: found.outcome.Want, move: found.outcome.Move == decide.Moving}
+	if found.group == nil {
+		job.withdrawn = found.ingress.Status
+	} else if job.Addresses = found.group.Plan.Addresses; found.outcome.Clear && kube.HostList(job.status) != kube.HostList(found.ingress.Status) {
+		job.Addresses = address.From(kube.Hosts(found.ingress.Status), "")
+		job.status = kube.Fingerprint(job.Addresses)
+	} else if job.status != found.group.Plan.Status {
+		job.Addresses = found.ingress.Flag(job.Addresses)
 	}
-	f.Sending = job.status
-	found.busy = true
+	found.job = job
+	e.count(job, 1)
 	return job
+}
+
+func (e *Engine) count(job *Job, jobs int) {
+	e.inFlight += jobs
+	if job.Ingress.Status != "" {
+		e.replacing += jobs
+	}
 }
 
 // MayWithdraw reports whether a fresh read of a job's Ingress still calls for
 // emptying its status. The write carries that read's version, so any later edit
 // makes it fail.
 func (e *Engine) MayWithdraw(job *Job, fresh *kube.Ingress) bool {
-	verdict := e.rules.Judge(fresh, e.rules.Selects(fresh), e.Known.View.In(kube.IngressClasses, ""))
+	verdict := e.Verdict(fresh, e.rules.Selects(fresh))
 	return fresh.UID == job.Ingress.UID && fresh.Status == job.withdrawn && !fresh.Ignored && fresh.Routing.Mistake == "" && !verdict.Served && !verdict.Unknown
 }
 
 // Finish takes in the result of a job.
 func (e *Engine) Finish(job *Job, now time.Duration) {
 	found := job.entry
-	found.busy = false
-	found.facts.Sending = ""
-	if e.entries[found.key] != found {
+	e.Limit.Answered(job.Began, job.Failure != nil && job.Failure.Code == http.StatusTooManyRequests, now)
+	if e.entries[found.key] == found {
+		e.peers.Answered(now-job.Began, now)
+		if job.Failure == nil && job.status != "" {
+			e.takeReply(job, now)
+		}
+		if job.Failure != nil || found.retry != nil || job.Ingress.Status != "" {
+			e.finishRare(job, now)
+		}
+		e.mark(found)
+	}
+	e.Abandon(job)
+}
+
+// takeReply adopts the Ingress as a write has stored it, unless the watch has been quicker. Either way it is decoded once.
+func (e *Engine) takeReply(job *Job, now time.Duration) {
+	found, version := job.entry, kube.VersionOf(job.Reply)
+	stored := found.ingress
+	if stored.Version == job.Ingress.Version && !found.unwatched {
+		if reply, err := kube.DecodeIngress(job.Reply); err == nil && reply.Status == job.status {
+			e.echoes[version] = true
+			e.change(found, reply, false, now)
+			return
+		}
+	} else if stored.Version != version || stored.Status == job.status {
 		return
 	}
-	e.peers.Answered(now-job.Began, now)
-	decide.Finished(found.memory, job.Ingress.Version, job.status, job.Failure, now)
-	if job.Failure != nil || found.facts.Retry != nil || job.withdrawn != "" {
-		e.finishRare(job, now)
-	}
-	e.catchUp(now)
-	e.review(found.key, now)
+	job.Failure = kube.NewFailure("update", kube.Source{Resource: kube.Ingresses, Namespace: stored.Namespace}, http.StatusUnprocessableEntity, "an admission policy changed the status that was sent")
 }
 
 //bundle:apart
@@ -91,14 +140,23 @@ func (e *Engine) finishRare(job *Job, now time.Duration) {
 		return
 	}
 	e.endRetry(found, true, now)
-	if job.withdrawn != "" && job.Sent {
-		e.journal.Add(logs.Info, "withdrew "+kube.HostList(job.withdrawn)+", since Traefik has not served it for five minutes", found.key, now)
+	if job.withdrawn != "" {
+		decide.Withdrawn(found.memory)
+		if job.Reply != nil {
+			e.journal.Add(logs.Info, "withdrew "+kube.HostList(job.withdrawn)+", since Traefik has not served it for five minutes", found.key, now)
+		}
+	} else if job.move {
+		// Each has a line of its own, so that each can be put back.
+		e.config.Log.Log(logs.Info, "Ingress "+found.key+": moved from "+kube.HostList(job.Ingress.Status)+", which "+job.Ingress.Writer+" wrote, to "+kube.HostList(job.status))
 	}
 }
 
-// Abandon frees the Ingress of a job that a panic has kept from finishing.
+// Abandon frees the Ingress of a job, unless that has been done. A panic may have kept it from finishing.
 func (e *Engine) Abandon(job *Job) {
-	job.entry.busy = false
+	if job.entry.job == job {
+		job.entry.job = nil
+		e.count(job, -1)
+	}
 }
 
 func (e *Engine) fail(job *Job, now time.Duration) {
@@ -106,12 +164,16 @@ func (e *Engine) fail(job *Job, now time.Duration) {
 	if failure.Outdated() {
 		e.peers.Progress(now) // which the watch has yet to show
 	}
+	for e.mark(found); e.marked.Remove(found.key); {
+		e.catchUp(now)
+		e.sync(found, now)
+	}
 	if found.outcome.Due == 0 {
 		return // no write is needed any more
 	}
 	retry := e.retries.Fail(found.key, job.Ingress.Namespace, failure, e.Known.IngressesDown(job.Ingress.Namespace), now)
-	found.facts.Retry = retry
-	if failure.Outdated() && found.facts.Ingress.Version != job.Ingress.Version {
+	found.retry = retry
+	if failure.Outdated() && found.ingress.Version != job.Ingress.Version {
 		e.retries.Edited(found.key)
 	}
 	if failure.Unavailable() {
@@ -127,8 +189,8 @@ func (e *Engine) fail(job *Job, now time.Duration) {
 
 // endRetry forgets the failures of an Ingress, whose status has got through or not.
 func (e *Engine) endRetry(found *entry, through bool, now time.Duration) {
-	if found.facts.Retry != nil {
-		found.facts.Retry = nil
+	if found.retry != nil {
+		found.retry = nil
 		e.retries.End(found.key, through, now)
 		e.config.Problems.Clear("write " + found.key)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -10,12 +11,7 @@ import (
 
 // inFlight has a write to "shop" on its way.
 func inFlight(t *testing.T, replicas ...string) (*fixture, *Job) {
-	f := newFixture(t)
-	f.replicas(replicas...)
-	f.pass(time.Minute)
-	f.setClass("shop", "traefik")
-	f.now += turn
-	f.e.Advance(f.now)
+	f := queued(t, replicas...)
 	return f, f.e.Take(f.now)
 }
 
@@ -72,4 +68,101 @@ func TestAReplicaThatIsNeverListedReplacesAStatusAfterFiveSeconds(t *testing.T) 
 	f.now += 2 * time.Second
 	f.pass(0)
 	f.want("shop", "192.0.2.50", decide.Published)
+}
+
+func (f *fixture) takeAll() []*Job {
+	var jobs []*Job
+	for f.e.Next() != 0 && f.e.Next() <= f.now {
+		f.e.Advance(f.now)
+		f.answerReads()
+	}
+	for job := f.e.Take(f.now); job != nil; job = f.e.Take(f.now) {
+		jobs = append(jobs, job)
+	}
+	return jobs
+}
+
+func TestWhichWritesMayStart(t *testing.T) {
+	f := newFixture(t)
+	f.pass(time.Minute)
+	f.many(40)
+	jobs := f.takeAll()
+	f.expect("32 first addresses at once", len(jobs) == 32)
+	for _, job := range jobs {
+		f.work(job)
+	}
+	f.pass(time.Minute)
+
+	f.service("public", "1", "LoadBalancer", "192.0.2.9")
+	f.now += time.Second
+	f.expect("four replacing writes", len(f.takeAll()) == 4)
+	f.setClass("new", "traefik")
+	f.expect("a new Ingress beside them, and no more", len(f.takeAll()) == 1)
+
+	f.restartWith(func(config *Config) { config.Workers = 7 })
+	f.takeAll()
+	f.now += time.Minute
+	f.takeAll()
+	f.expect("as many as the option says", f.e.inFlight == 7)
+}
+
+func TestOneWriteCostsOneDecodingWhoeverIsQuicker(t *testing.T) {
+	f, job := inFlight(t, "self")
+	f.store(job)
+	f.e.Finish(job, f.now)
+	f.expect("the echo to be dropped, once", f.e.Echo(fmt.Sprint(f.version)) && !f.e.Echo(fmt.Sprint(f.version)))
+	f.pass(0)
+	f.want("shop", public, decide.Published)
+
+	f, job = inFlight(t, "self")
+	f.store(job)
+	shown := f.decode("shop")
+	f.e.Observe(shown, true, f.now)
+	f.e.Finish(job, f.now)
+	f.expect("the watch's version to stay", f.e.entries["apps/shop"].ingress == shown && job.Failure == nil)
+}
+
+func TestAReplyNeverReplacesALaterVersion(t *testing.T) {
+	f, job := inFlight(t, "self")
+	f.store(job)
+	f.setStatus("shop", theirs, "cloud")
+	f.e.Finish(job, f.now)
+	f.expect("the later status", kube.HostList(f.e.entries["apps/shop"].ingress.Status) == theirs && job.Failure == nil)
+}
+
+func TestAWriteThatAPolicyHasChangedHasFailed(t *testing.T) {
+	for _, watchFirst := range []bool{false, true} {
+		f, job := inFlight(t, "self")
+		job.Addresses = []kube.Address{{IP: theirs}}
+		f.store(job)
+		if watchFirst {
+			f.e.Observe(f.decode("shop"), true, f.now)
+		}
+		f.e.Finish(job, f.now)
+		f.expect("a refusal", job.Failure != nil && job.Failure.Refused())
+	}
+}
+
+// queued has the write of "shop" due, and not yet taken.
+func queued(t *testing.T, replicas ...string) *fixture {
+	f := newFixture(t)
+	f.replicas(replicas...)
+	f.pass(time.Minute)
+	f.setClass("shop", "traefik")
+	f.e.Advance(f.now)
+	f.now += turn
+	f.e.Advance(f.now)
+	f.expect("a write to be queued", f.e.HasJob())
+	return f
+}
+
+func TestAQueuedWriteIsDroppedIfItsIngressGoesOrAnotherReplicaMakesProgress(t *testing.T) {
+	f := queued(t, "self")
+	f.deleteIngress("shop")
+	f.e.Advance(f.now)
+	f.expect("no job for a deleted Ingress", f.e.Take(f.now) == nil)
+
+	f = queued(t, "a", "self")
+	f.e.peers.Progress(f.now)
+	f.expect("no job before a new turn", f.e.Take(f.now) == nil)
 }

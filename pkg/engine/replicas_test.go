@@ -38,6 +38,7 @@ func TestAWriterThatMakesProgressIsLeftToIt(t *testing.T) {
 		f.pass(time.Second)
 		f.setStatus(name, public, us)
 	}
+	f.pass(0)
 	f.wantWrites(0)
 	f.wantAll(public, decide.Published)
 }
@@ -46,6 +47,7 @@ func TestATerminatingPodDoesNotWrite(t *testing.T) {
 	f := newFixture(t)
 	f.replicas("self:terminating")
 	f.setClass("shop", "traefik")
+	f.pass(0)
 	f.replicas()
 	f.pass(time.Hour)
 	f.want("shop", "", decide.Pending)
@@ -128,22 +130,36 @@ func TestAReplicaWithABrokenWatchLeavesItsSiblingsAddress(t *testing.T) {
 }
 
 func TestASwitchFromTraefiksOwnPublisherHasNoFight(t *testing.T) {
-	// An old pod that reads a file shows its publisher only by undoing a write.
-	for flag, writes := range map[string]int{"--providers.kubernetesingress.ingressendpoint.publishedservice=ns/internal": 0, "--configFile=traefik.yaml": 1} {
-		f := newFixture(t)
-		f.remove(kube.Services, "public")
-		f.oldPod("z", flag)
-		f.replicas("self", "z")
-		f.restart()
-		f.setClass("shop", "traefik")
-		f.fight("", "", 15*time.Second, 500*time.Millisecond)
-		f.replicas("self", "z:terminating")
-		f.fight("", "", 5*time.Second, 500*time.Millisecond)
-		f.wantWrites(writes)
-		f.replicas("self")
-		f.pass(5 * time.Second)
-		f.want("shop", internal, decide.Published)
-		f.wantLogged(0, "contested")
-		f.wantLogged(1, "INF Another replica still runs Traefik's own publisher")
-	}
+	f := newFixture(t)
+	f.remove(kube.Services, "public")
+	f.oldPod("z", "--providers.kubernetesingress.ingressendpoint.publishedservice=ns/internal")
+	f.replicas("self", "z")
+	f.restart()
+	f.setClass("shop", "traefik")
+	f.fight("", "", 15*time.Second, 500*time.Millisecond)
+	f.replicas("self", "z:terminating")
+	f.fight("", "", 5*time.Second, 500*time.Millisecond)
+	f.wantWrites(0)
+	f.replicas("self")
+	f.pass(5 * time.Second)
+	f.want("shop", internal, decide.Published)
+	f.wantLogged(0, "contested")
+	f.wantLogged(1, "INF Another replica still runs Traefik's own publisher")
+}
+
+func TestTheErrorFollowsTheFirstReadyReplicaAndLeavesWithThePlugin(t *testing.T) {
+	f := checked(t)
+	f.replicas("a", "self")
+	f.judge(false)
+	f.pass(2 * time.Hour)
+	f.expect("no error from the second replica", !f.ingresses["shop"].flagged)
+	f.replicas("a:unready", "self")
+	f.pass(0)
+	f.expect("the error, once it is the first", f.ingresses["shop"].flagged)
+	f.remove(kube.Services, "public")
+	f.oldPod("z", "--providers.kubernetesingress")
+	f.replicas("self", "z")
+	f.pass(time.Second)
+	f.expect("no error beside a pod without the plugin", !f.ingresses["shop"].flagged)
+	f.want("shop", public, decide.Pending)
 }

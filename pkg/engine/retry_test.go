@@ -93,6 +93,7 @@ func TestAProblemEndsWhenAPeerWritesTheStatus(t *testing.T) {
 	f.pass(0)
 	f.wantProblems("is failing")
 	f.setStatus("shop", public, us)
+	f.pass(0)
 	f.wantProblems()
 }
 
@@ -106,6 +107,7 @@ func TestEachForbiddenNamespaceIsNamed(t *testing.T) {
 	f.pass(time.Minute)
 	f.wantProblems("in namespace one", "in namespace two")
 	f.deleteIngress("one")
+	f.pass(0)
 	f.wantProblems("in namespace two")
 }
 

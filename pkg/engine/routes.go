@@ -2,23 +2,34 @@ package engine
 
 import (
 	"reflect"
+	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 )
 
-// askRoute gives an Ingress a new Subject if the one that it has is outdated.
-func (e *Engine) askRoute(found *entry) {
-	f := found.facts
+// askRoute gives an Ingress a new Subject if the one that it has is outdated, and adds its finding to the facts.
+func (e *Engine) askRoute(found *entry, f *decide.Facts) {
 	if f.Plan == nil || f.Ingress.Unchecked {
 		found.subject = nil
-		f.Route = routers.Unquestioned
-		f.Judged = f.Plan != nil
-	} else if s := routers.Follow(found.subject, found.key, f.Ingress, f.Verdict, f.Plan.Exposed, found.urgent && found.outcome.State != ""); s != found.subject {
+		found.finding = routers.Unquestioned
+		found.current = f.Plan != nil
+	} else if s := routers.Follow(found.subject, found.key, f.Ingress, f.Verdict, f.Plan, f.Move && !f.Later); s != found.subject {
+		s.Edited = s.Edited || (found.edited && found.subject == nil)
+		s.WasNGINX = found.wasNGINX
 		found.subject = s
-		f.Judged = false
+		found.current = false
 		e.Edits++
 	}
+	f.Finding = found.finding
+	f.Current = found.current
+}
+
+// MayCheck reports whether the route check may take its first look. It would compete
+// with the first writes, which only require makes wait for it.
+func (e *Engine) MayCheck(now time.Duration) bool {
+	return e.config.RouteCheck == routers.Require || !e.Busy() || now > e.started+time.Minute
 }
 
 // Subjects returns what the route check is to judge, in no order, and lends each its Ingress.
@@ -26,27 +37,38 @@ func (e *Engine) Subjects() []*routers.Subject {
 	var subjects []*routers.Subject
 	for _, found := range e.entries {
 		if found.subject != nil {
-			found.subject.Ingress = found.facts.Ingress
+			found.subject.Ingress = found.ingress
 			subjects = append(subjects, found.subject)
 		}
 	}
 	return subjects
 }
 
-// Found takes in the verdict on a Subject, unless that is outdated.
-func (e *Engine) Found(s *routers.Subject, finding *routers.Finding) {
+// Found takes in the finding on a Subject, unless that is outdated. It refuses a cause
+// while the Ingress's watch is down, since Traefik may be right to route it no more.
+func (e *Engine) Found(s *routers.Subject, finding *routers.Finding) bool {
 	found := e.entries[s.Key]
-	if found != nil && found.subject == s && (!found.facts.Judged || !reflect.DeepEqual(found.facts.Route, finding)) {
-		found.facts.Route = finding
-		found.facts.Judged = true
-		e.stale.Add(found.key)
+	if found == nil || found.subject != s {
+		return true
 	}
+	if finding.Cause != nil && e.Known.IngressesDown(found.ingress.Namespace) {
+		return false
+	}
+	// One that is at rest, and is found routed as expected, stays as it is.
+	expected := finding == routers.Unquestioned && found.finding == nil && found.outcome.State == decide.Published && !decide.HasError(found.outcome)
+	if !expected && (!found.current || !reflect.DeepEqual(found.finding, finding)) {
+		e.mark(found)
+	}
+	found.finding = finding
+	found.current = true
+	return true
 }
 
 // CheckFails takes in why Traefik's routers cannot be known, or nil when they can again.
-// Until then only require holds addresses back.
+//
+//bundle:apart
 func (e *Engine) CheckFails(err error) {
-	why, mode := "", e.config.RouteCheck
+	why := ""
 	if err != nil {
 		why = "the route check cannot work: " + err.Error()
 	}
@@ -56,20 +78,15 @@ func (e *Engine) CheckFails(err error) {
 	switch {
 	case err == nil:
 		e.config.Problems.Clear("routeCheck")
-	case mode == routers.Require:
-		e.config.Problems.Raise("routeCheck", "routeCheck", logs.Error, why+", or set routeCheck=off; until then, no Ingress gets a first address")
-	case e.config.CheckUnset:
-		mode = ""
-		e.journal.Notice("Ingresses are published unchecked, since " + why)
+	case e.config.RouteCheck == routers.Require:
+		e.config.Problems.Raise("routeCheck", "routeCheck", logs.Error, why+", or set routeCheck=off; until then, no Ingress gets a first address, and none moves from another controller")
 	default:
-		mode = ""
-		e.config.Problems.Raise("routeCheck", "routeCheck", logs.Error, why+", or set routeCheck=off; until then, Ingresses are published unchecked")
+		e.config.Problems.Raise("routeCheck", "routeCheck", logs.Warn, why+", or set routeCheck=off; until then, no Ingress moves from another controller, and empty statuses are filled unchecked")
 	}
 	e.install.Unchecked = why
-	e.install.Check = mode
 	for _, found := range e.entries {
-		found.facts.Route = nil
-		found.facts.Judged = false
+		found.finding = nil
+		found.current = false
 	}
-	e.markStale(true)
+	e.markAll(true)
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 )
 
-func checked(t *testing.T, unset bool) *fixture {
+func checked(t *testing.T) *fixture {
 	f := published(t)
-	f.restartWith(func(config *Config) { config.RouteCheck = routers.Report; config.CheckUnset = unset })
+	f.restartWith(func(config *Config) { config.RouteCheck = routers.Report })
 	f.pass(0)
 	return f
 }
@@ -28,7 +28,7 @@ func (f *fixture) judge(routed bool) {
 }
 
 func TestAFindingIsOnlyOnTheVersionThatWasJudged(t *testing.T) {
-	f := checked(t, true)
+	f := checked(t)
 	f.setStatus("shop", theirs, "cloud")
 	before := f.e.Subjects()[0]
 	f.setClass("shop", "traefik")
@@ -40,11 +40,12 @@ func TestAFindingIsOnlyOnTheVersionThatWasJudged(t *testing.T) {
 	f.want("shop", public, decide.Published)
 
 	f.setClass("shop", "nginx")
+	f.pass(0)
 	f.expect("nothing to judge", len(f.e.Subjects()) == 0)
 }
 
 func TestAnUnroutedIngressIsWrittenWithTheError(t *testing.T) {
-	f := checked(t, true)
+	f := checked(t)
 	f.judge(false)
 	f.pass(7 * time.Second)
 	f.now += time.Second
@@ -53,46 +54,44 @@ func TestAnUnroutedIngressIsWrittenWithTheError(t *testing.T) {
 	f.expect("the error, not "+got, got == public+" \t80/TCP/"+kube.NotRouted)
 }
 
-func TestACheckThatCannotWorkIsAProblemOnlyIfItWasAskedFor(t *testing.T) {
-	for _, unset := range []bool{true, false} {
-		f := checked(t, unset)
-		f.setStatus("shop", theirs, "cloud")
-		f.e.CheckFails(errors.New("the API is off"))
-		f.pass(0)
-		f.want("shop", public, decide.Published)
-		if unset {
-			f.wantProblems()
-			f.wantLogged(1, "INF Ingresses are published unchecked, since the route check cannot work: the API is off")
-		} else {
-			f.wantProblems("the API is off")
-		}
+func TestNothingMovesWhileTheCheckCannotWork(t *testing.T) {
+	f := published(t)
+	f.setStatus("shop", theirs, "cloud")
+	f.restartWith(func(config *Config) { config.RouteCheck = routers.Report })
+	f.e.CheckFails(errors.New("the API is off"))
+	f.setClass("new", "traefik")
+	f.pass(time.Minute)
+	f.want("shop", theirs, decide.Waiting)
+	f.want("new", public, decide.Published)
+	f.wantProblems("the API is off")
+	f.wantLogged(1, "WRN the route check cannot work: the API is off, or set routeCheck=off")
 
-		f.e.CheckFails(nil)
-		f.wantProblems()
-		f.judge(true)
-		f.e.CheckFails(nil)
-		f.expect("a verdict to outlast the next good read", f.e.entries[f.key("shop")].facts.Judged)
-		f.judge(false)
-		f.setStatus("shop", theirs, "cloud")
-		f.pass(0)
-		f.want("shop", theirs, decide.Waiting)
-	}
+	f.e.CheckFails(nil)
+	f.wantProblems()
+	f.judge(true)
+	f.e.CheckFails(nil)
+	f.pass(time.Second)
+	f.want("shop", public, decide.Published)
 }
 
 func TestOnlyWhatTraefikReadsMakesANewSubject(t *testing.T) {
-	f := checked(t, true)
+	f := checked(t)
 	first := f.e.Subjects()[0]
 	f.annotate("shop", "owner", "shop-team")
+	f.pass(0)
 	f.expect("the same Subject, which is no edit", f.e.Subjects()[0] == first && !first.Edited)
 	f.annotate("shop", "nginx.ingress.kubernetes.io/limit-rps", "5")
+	f.pass(0)
 	f.expect("an edit", f.e.Subjects()[0] != first && f.e.Subjects()[0].Edited)
 
 	f.deleteIngress("shop")
 	f.pass(time.Hour)
 	f.setClass("new", "traefik")
+	f.pass(0)
 	f.expect("a new Ingress to be no edit", !f.e.Subjects()[0].Edited)
 	f.setClass("new", "nginx")
 	f.setClass("new", "traefik")
+	f.pass(0)
 	f.expect("a change of class to be one", f.e.Subjects()[0].Edited)
 }
 
@@ -104,7 +103,59 @@ func TestAnIngressThatOptsOutIsRoutedEvenIfTheCheckCannotWork(t *testing.T) {
 	f.pass(time.Minute)
 	f.want("shop", theirs, decide.Waiting)
 	f.annotate("shop", kube.RouteCheckAnnotation, "off")
-	f.pass(0)
+	f.pass(time.Second)
 	f.want("shop", public, decide.Published)
 	f.expect("nothing to judge", len(f.e.Subjects()) == 0)
+}
+
+func TestOnlyAFindingThatChangesAnythingMarksAnIngress(t *testing.T) {
+	f := checked(t)
+	f.pass(time.Minute)
+	f.e.Found(f.e.Subjects()[0], routers.Unquestioned)
+	f.expect("no work for what was expected", !f.e.Busy())
+	f.judge(false)
+	f.expect("work for a cause", f.e.Busy())
+	f.pass(time.Minute)
+	f.judge(false)
+	f.expect("none for the same again", !f.e.Busy())
+}
+
+func TestAnIngressThatIsEditedAllTheTimeGetsTheError(t *testing.T) {
+	f := checked(t)
+	for i := 0; i < 4; i++ {
+		f.setClass("shop", "traefik")
+		f.pass(time.Second)
+		f.judge(false)
+		f.pass(2 * time.Second)
+	}
+	f.expect("the error", f.ingresses["shop"].flagged)
+}
+
+func TestTheCheckLooksOnlyAfterTheFirstWritesUnlessThoseNeedIt(t *testing.T) {
+	f := newFixture(t)
+	f.setClass("shop", "traefik")
+	f.expect("no look yet", !f.e.MayCheck(f.now))
+	f.expect("one after a minute", f.e.MayCheck(f.now+2*time.Minute))
+	f.restartWith(func(config *Config) { config.RouteCheck = routers.Require })
+	f.expect("one under require", f.e.MayCheck(f.now))
+	f.pass(time.Second)
+	f.e.config.RouteCheck = routers.Report
+	f.expect("one at rest", f.e.MayCheck(f.now))
+}
+
+func TestNoCauseIsTakenWhileTheWatchIsDown(t *testing.T) {
+	f := checked(t)
+	w := f.watch(kube.Ingresses)
+	f.e.Known.SetHealth(w, kube.NewFailure("watch", w.Source, 503, ""), f.now)
+	subject := f.e.Subjects()[0]
+	f.expect("only a route", !f.e.Found(subject, &routers.Finding{Cause: &routers.Cause{Code: "no-router"}}) && f.e.Found(subject, routers.Unquestioned))
+}
+
+func TestAFindingOnAnOutdatedSubjectChangesNothing(t *testing.T) {
+	f := checked(t)
+	before := f.e.Subjects()[0]
+	f.setClass("shop", "traefik")
+	f.pass(0)
+	f.e.Found(before, routers.Unquestioned)
+	f.expect("no finding", f.e.entries["apps/shop"].finding == nil)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/cluster"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
@@ -51,6 +52,7 @@ func TestAnIngressThatGoesTakesItsVoteWithIt(t *testing.T) {
 		f := carrying(t)
 		f.setClass("bystander", "nginx") // the first Ingress of all is counted anyway
 		leave(f)
+		f.e.Advance(f.now)
 		f.e.Advance(f.now + 900*time.Millisecond)
 		f.expect(name+": the change to be gathered for a second", f.e.Groups.Usual.Plan.Status != "")
 		f.pass(time.Second)
@@ -119,10 +121,11 @@ func TestAnIngressOutsideTheWatchIsNotListed(t *testing.T) {
 
 func TestWhatIsKeptDoesNotGrow(t *testing.T) {
 	f := published(t)
-	verdict := f.e.entries["apps/shop"].facts.Verdict
+	f.setClass("first", "traefik")
+	verdict := f.e.entries["apps/first"].judged.verdict
 	f.setClass("other", "nginx")
 	f.setClass("second", "traefik")
-	f.expect("one verdict for Ingresses that ask alike", f.e.entries["apps/second"].facts.Verdict == verdict)
+	f.expect("one verdict for Ingresses that ask alike", f.e.entries["apps/second"].judged.verdict == verdict)
 	for i := 0; i < 3*chunk; i++ {
 		f.setClass("other", fmt.Sprint("class-", i))
 	}
@@ -130,7 +133,7 @@ func TestWhatIsKeptDoesNotGrow(t *testing.T) {
 	f.annotate("other", "any", "thing")
 	f.ingresses["other"].metadata += `"labels":{"a":"b"},`
 	f.deliver("other")
-	f.expect("no metadata of a foreign Ingress", len(f.e.entries["apps/other"].facts.Ingress.Labels()) == 0)
+	f.expect("no metadata of a foreign Ingress", len(f.e.entries["apps/other"].ingress.Labels()) == 0)
 }
 
 func (f *fixture) events() string {
@@ -189,4 +192,36 @@ func TestBeingSkippedDoesNotRenewAContest(t *testing.T) {
 	f.annotate("shop", kube.IgnoreAnnotation, "false")
 	f.pass(time.Minute)
 	f.want("shop", "198.51.100.66", decide.Contested)
+}
+
+func TestAnIngressThatIsMadeAgainGetsNoEventOfTheOldOne(t *testing.T) {
+	f := newFixture(t)
+	f.restartWith(func(config *Config) { config.Events = true })
+	f.setClass("shop", "treafik")
+	f.pass(time.Minute)
+	f.expect("a Warning", f.events() == "shop Misconfigured")
+	f.ingresses["shop"].class = "nginx"
+	again := f.decode("shop")
+	again.UID = "again"
+	f.e.Observe(again, true, f.now)
+	f.pass(time.Minute)
+	f.expect("nothing to resolve", f.events() == "")
+}
+
+func TestNoChoiceThatRestsOnStatusesIsMadeDuringTheFirstList(t *testing.T) {
+	f := carrying(t)
+	f.e = New(f.e.config, f.now)
+	for i := 0; i < 5; i++ {
+		var rest []*cluster.Read
+		for _, read := range f.e.Known.Wanted {
+			if read.Watch == nil || !read.Watch.Served {
+				rest = append(rest, read)
+			}
+		}
+		f.e.Known.Wanted = rest
+		f.answerReads()
+		f.now += time.Second
+		f.e.Advance(f.now)
+	}
+	f.expect("the plan to be loading, and the engine busy", f.e.Groups.Usual.Plan.Loading && f.e.Busy())
 }

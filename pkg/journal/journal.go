@@ -40,6 +40,10 @@ type Journal struct {
 	announced bool
 	// unreadyAt is since when a plan has lacked a ready pod.
 	unreadyAt time.Duration
+	// progress has the Summary that was last logged, and is due again at progressAt. moving means that this replica has seen a move.
+	progress   *Progress
+	progressAt time.Duration
+	moving     bool
 }
 
 type line struct {
@@ -51,7 +55,7 @@ type line struct {
 
 // New returns a Journal that writes to log, and keeps what lasts in problems.
 func New(log *logs.Logger, problems *logs.Problems) *Journal {
-	return &Journal{Debug: log.Enabled(logs.Debug), log: log, problems: problems, lines: map[string]*line{}, noticed: map[string]bool{}, plans: map[string]string{}}
+	return &Journal{Debug: log.Enabled(logs.Debug), log: log, problems: problems, lines: map[string]*line{}, noticed: map[string]bool{}, plans: map[string]string{}, progress: NewProgress()}
 }
 
 // Record notes the new outcome of an Ingress.
@@ -113,6 +117,7 @@ func (j *Journal) Flush(now time.Duration) {
 		j.log.Log(j.lines[text].level, subject(j.lines[text].keys)+": "+text)
 		delete(j.lines, text)
 	}
+	j.flushProgress(now)
 }
 
 func subject(keys map[string]bool) string {

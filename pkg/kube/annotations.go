@@ -1,9 +1,53 @@
 package kube
 
-import "regexp"
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
 
-// nginxAnnotation matches those of ingress-nginx that the route check reads.
-var nginxAnnotation = regexp.MustCompile(`^nginx\.ingress\.kubernetes\.io/((auth|configuration|server)-snippet|(permanent|temporal)-redirect|app-root|custom-headers|ssl-passthrough)$`)
+// AcceptAnnotation lists the risks and doubts to dismiss for an Ingress.
+const AcceptAnnotation = "traefik-status-publisher/accept"
+
+// Acceptable matches their codes.
+const Acceptable = "wrong-certificate|guard-dropped|annotation-ignored|shadowed|literal-pattern|no-tls-router|no-scheme|unknown-entry-point|acme-solver"
+
+const nginxAnnotation = "nginx.ingress.kubernetes.io/"
+
+var (
+	// nginxRead matches the annotations of ingress-nginx whose value the route check reads.
+	nginxRead = regexp.MustCompile(`^((auth|configuration|server)-snippet|custom-headers|ssl-passthrough|use-regex|rewrite-target|backend-protocol|force-ssl-redirect|auth-(type|url|tls-secret|tls-verify-client)|\w+list-source-range)$`)
+	// guarding matches a snippet that keeps some clients out.
+	guarding   = regexp.MustCompile(`(?m)^[^#]*\b(deny\s|auth_(basic|request)\s|return\s+40[13])`)
+	acceptable = regexp.MustCompile(`^(?:` + Acceptable + `|)$`)
+	// nginxTuning matches those that cannot make it answer for a host with no paths.
+	nginxTuning = regexp.MustCompile(`^(proxy-|limit-|session-cookie-|affinity|client-body-|enable-access-log|ssl-(redirect|ciphers|prefer)|upstream-|load-balance|backend-protocol|service-upstream|use-regex|canary)`)
+)
+
+func (i *Ingress) readNGINXAnnotation(name, value string) {
+	i.Answers = i.Answers || !nginxTuning.MatchString(name)
+	if name == "canary" {
+		i.Routing.Canary = strings.EqualFold(value, "true")
+	} else if nginxRead.MatchString(name) {
+		// A snippet can be long, and only that there is one matters.
+		i.keep(name, fmt.Sprintf("%.200s", value))
+	}
+	if strings.HasSuffix(name, "-snippet") && guarding.MatchString(value) && name > i.Annotations["guarding-snippet"] {
+		i.keep("guarding-snippet", name)
+	}
+}
+
+// readAccept returns what is wrong with a list of codes, if anything.
+func (i *Ingress) readAccept(value string) string {
+	codes := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == ',' || r <= ' ' })
+	for _, code := range codes {
+		if !acceptable.MatchString(code) {
+			return fmt.Sprintf("its annotation %s has %.63q; list only these, with commas: %s", AcceptAnnotation, code, strings.ReplaceAll(Acceptable, "|", ", "))
+		}
+	}
+	i.keep("accept", " "+strings.Join(codes, " "))
+	return ""
+}
 
 // keep makes the map only for an Ingress that needs one.
 func (i *Ingress) keep(name, value string) {

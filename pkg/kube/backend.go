@@ -2,25 +2,26 @@ package kube
 
 import (
 	"encoding/json"
-	"errors"
-	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
-	"time"
-
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
 )
+
+// serviceOption matches an annotation of a Service that Traefik accepts, as name=value in lower case.
+var serviceOption = regexp.MustCompile(`^service\.((serversscheme|serverstransport|middlewares|sticky\.cookie\.(name|samesite|path|domain))=|sticky\.cookie\.maxage=-?\d+$|(passhostheader|nativelb|nodeportlb|sticky(\.cookie(\.secure|\.httponly)?)?)=(true|false|[01tf])?$)`)
 
 // Backend is a Service as the backend of an Ingress.
 type Backend struct {
+	// Hidden means that it may not be read.
+	Hidden       bool
 	Missing      bool
 	ExternalName bool
 	// Direct means that an annotation has Traefik pass by its endpoints.
 	Direct bool
-	Ports  []BackendPort
-
-	version string
+	// Refused is an annotation for which Traefik drops it.
+	Refused string
+	Ports   []BackendPort
 }
 
 // BackendPort is a port of a Backend. Serving means that it has an endpoint.
@@ -44,9 +45,15 @@ func DecodeBackend(service json.RawMessage, slices []json.RawMessage) *Backend {
 	}
 	wire := &wireObject{}
 	_ = json.Unmarshal(service, wire)
-	backend := &Backend{ExternalName: wire.Spec.Type == "ExternalName", version: wire.Metadata.ResourceVersion}
-	for key := range wire.Metadata.Annotations {
-		backend.Direct = backend.Direct || (strings.HasPrefix(key, traefikAnnotation) && strings.HasSuffix(strings.ToLower(key), "lb"))
+	backend := &Backend{ExternalName: wire.Spec.Type == "ExternalName"}
+	for key, value := range wire.Metadata.Annotations {
+		name := strings.ToLower(strings.TrimPrefix(key, traefikAnnotation))
+		if strings.HasPrefix(name, "service.") && len(name) < len(key) {
+			backend.Direct = backend.Direct || strings.HasSuffix(name, "lb")
+			if !serviceOption.MatchString(name+"="+strings.ToLower(value)) && key > backend.Refused {
+				backend.Refused = key
+			}
+		}
 	}
 	for _, port := range wire.Spec.Ports {
 		backend.Ports = append(backend.Ports, BackendPort{Name: port.Name, Port: port.Port, Serving: served[port.Name]})
@@ -54,48 +61,24 @@ func DecodeBackend(service json.RawMessage, slices []json.RawMessage) *Backend {
 	return backend
 }
 
-// GetBackend reads a Backend. It is nil if the API server does not tell.
-func (c *Client) GetBackend(namespace, name string) *Backend {
+// GetBackend reads a Backend, with its endpoints if asked. It is nil if the API server does not answer.
+func (c *Client) GetBackend(namespace, name string, endpoints bool) *Backend {
 	var backend *Backend
+	var slices []json.RawMessage
 	service := new(json.RawMessage)
 	failure := c.call(&request{verb: "get", resource: Services, namespace: namespace, name: name}, func(object json.RawMessage) error {
 		*service = object
 		return nil
 	})
-	if failure == nil {
+	if failure == nil && endpoints {
 		query := url.Values{}
 		query.Set("labelSelector", "kubernetes.io/service-name="+name)
-		if slices, failure := c.items(&request{verb: "list", resource: EndpointSlices, namespace: namespace, query: query}); failure == nil {
-			backend = DecodeBackend(*service, slices)
-		}
-	} else if failure.Code == http.StatusNotFound {
-		backend = &Backend{Missing: true}
+		slices, failure = c.items(&request{verb: "list", resource: EndpointSlices, namespace: namespace, query: query})
+	}
+	if failure == nil {
+		backend = DecodeBackend(*service, slices)
+	} else if failure.Code == http.StatusNotFound || failure.Code == http.StatusForbidden {
+		backend = &Backend{Missing: failure.Code == http.StatusNotFound, Hidden: failure.Code == http.StatusForbidden}
 	}
 	return backend
-}
-
-// BackendStays watches that one Service for some minutes, and reports whether it is still as it was read.
-func (c *Client) BackendStays(namespace, name string, backend *Backend) bool {
-	query := url.Values{}
-	query.Set("watch", "true")
-	query.Set("fieldSelector", "metadata.name="+name)
-	began, changed := time.Now(), false
-	failure := c.send(&request{verb: "watch", resource: Services, namespace: namespace, query: query, timeout: 5 * time.Minute}, func(body *json.Decoder) error {
-		// A watch with no version starts with the object as it is.
-		event := &watchEvent{}
-		err := body.Decode(event)
-		if err == nil && versionOf(event.Object) == backend.version && event.Type == "ADDED" {
-			err = body.Decode(event)
-		}
-		changed = err == nil && event.Type != "ERROR"
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		// An error closes the reply, which would otherwise be read to its end.
-		return errNotAPI
-	})
-	if !changed && time.Since(began) < routine.MaxBackoff {
-		routine.Sleep(c.ctx, routine.MaxBackoff)
-	}
-	return failure == nil
 }

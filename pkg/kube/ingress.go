@@ -39,6 +39,8 @@ type Ingress struct {
 	// Sum changes with any annotation that Traefik may read.
 	Sum     uint32
 	Ignored bool
+	// Answers means that an annotation may have ingress-nginx answer for a host with no paths.
+	Answers bool
 	// Unchecked means that RouteCheckAnnotation is "off".
 	Unchecked bool
 	slim      bool
@@ -157,18 +159,15 @@ func (i *Ingress) Slim() *Ingress {
 
 //bundle:apart
 func (i *Ingress) readAnnotation(key, value string) {
-	if strings.Contains(key, ".ingress.kubernetes.io/") {
+	if strings.Contains(key, ".ingress.kubernetes.io/") || key == classAnnotation || key == AcceptAnnotation {
 		i.Sum += crc32.ChecksumIEEE([]byte(key + "=" + value))
 	}
 	switch {
 	case key == classAnnotation:
 		i.Routing.ClassAnnotation = value
 		i.Routing.HasClassAnnotation = true
-	case key == "nginx.ingress.kubernetes.io/canary":
-		i.Routing.Canary = strings.EqualFold(value, "true")
-	case nginxAnnotation.MatchString(key):
-		// A snippet can be long, and only that there is one matters.
-		i.keep(key[strings.Index(key, "/")+1:], fmt.Sprintf("%.200s", value))
+	case strings.HasPrefix(key, nginxAnnotation):
+		i.readNGINXAnnotation(key[len(nginxAnnotation):], value)
 	case strings.HasPrefix(key, ownAnnotation):
 		// Of several mistakes the same one must be named each time.
 		if mistake := i.readOwnAnnotation(key, strings.TrimSpace(value)); mistake > i.Routing.Mistake {
@@ -179,6 +178,8 @@ func (i *Ingress) readAnnotation(key, value string) {
 		option, isRouter := strings.CutPrefix(strings.ToLower(name), "router.")
 		if isRouter {
 			i.keep("router."+option, value)
+		} else if strings.HasPrefix(option, "service.") && key > i.Annotations["service."] {
+			i.keep("service.", key)
 		}
 		if isRouter && !i.readRouterOption(option, value) && name > i.Routing.Broken {
 			i.Routing.Broken = name
@@ -204,8 +205,10 @@ func (i *Ingress) readOwnAnnotation(key, value string) string {
 		if !i.Unchecked {
 			return fmt.Sprintf(`its annotation %s is %.63q; write "off", or remove it`, key, value)
 		}
+	case AcceptAnnotation:
+		return i.readAccept(value)
 	default:
-		return "the plugin has no annotation " + key + "; use " + ServiceAnnotation + ", " + RouteCheckAnnotation + " or " + IgnoreAnnotation + ", or remove it"
+		return "the plugin has no annotation " + key + "; use " + ServiceAnnotation + ", " + RouteCheckAnnotation + ", " + AcceptAnnotation + " or " + IgnoreAnnotation + ", or remove it"
 	}
 	return ""
 }

@@ -121,7 +121,7 @@ func TestASlimIngressIsWrittenWithAllItsMetadataOrNotAtAll(t *testing.T) {
 	}
 	for _, listed := range []string{whole, strings.Replace(whole, `"1"`, `"2"`, 1), ""} {
 		e := &echo{listed: listed}
-		failure := e.connect(t).WriteStatus(slim, []Address{{IP: "192.0.2.1"}})
+		_, failure := e.connect(t).WriteStatus(slim, []Address{{IP: "192.0.2.1"}})
 		if listed == whole && (failure != nil || !strings.Contains(e.sent(), metadata)) {
 			t.Errorf("it sent %q", e.sent())
 		}

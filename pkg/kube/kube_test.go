@@ -90,11 +90,11 @@ func (s *script) follow(t *testing.T) {
 		return nil
 	}
 	stream.Event = func(object json.RawMessage, deleted bool) (string, error) {
-		if versionOf(object) == "" {
+		if VersionOf(object) == "" {
 			return "", errNotAPI
 		}
 		s.seen = append(s.seen, fmt.Sprint("deleted:", deleted))
-		return versionOf(object), nil
+		return VersionOf(object), nil
 	}
 	for s.left() > 0 {
 		if failure := stream.listAndWatch(); failure != nil {
@@ -144,10 +144,10 @@ func TestWriteFailuresNameTheirFix(t *testing.T) {
 		`401 nope`:                                       "rejects Traefik's token",
 		`302 `:                                           "is failing",
 		`200 {}`:                                         "not a Kubernetes object",
-		`200 {"kind":"Ingress"}`:                         "changed the status that was sent",
+		`200 {"kind":"Ingress"}`:                         "not a Kubernetes object",
 	} {
 		s := &script{replies: []string{reply}}
-		failure := s.connect(t, "a-secret-token").WriteStatus(ingress, []Address{{IP: "192.0.2.1"}})
+		_, failure := s.connect(t, "a-secret-token").WriteStatus(ingress, []Address{{IP: "192.0.2.1"}})
 		if failure == nil {
 			t.Errorf("%s passed for success", reply)
 		} else if got := failure.Explain(); !strings.Contains(got, want) {

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"encoding/json"
 	"strconv"
 )
@@ -25,10 +26,12 @@ type Spec struct {
 	// Bare has the hosts of the rules that have no paths.
 	Bare []string
 	TLS  bool
+	// TLSHosts has the empty one for an entry that names none.
+	TLSHosts []string
 }
 
 type wireSpec struct {
-	TLS            []json.RawMessage
+	TLS            []struct{ Hosts []string }
 	DefaultBackend *wireBackend
 	Rules          []wireRule
 }
@@ -58,6 +61,11 @@ func (i *Ingress) Spec() *Spec {
 	var wire struct{ Spec wireSpec }
 	_ = json.Unmarshal(i.object, &wire)
 	spec := &Spec{TLS: len(wire.Spec.TLS) > 0}
+	for _, entry := range wire.Spec.TLS {
+		if spec.TLSHosts = append(spec.TLSHosts, entry.Hosts...); len(entry.Hosts) == 0 {
+			spec.TLSHosts = append(spec.TLSHosts, "")
+		}
+	}
 	for _, rule := range wire.Spec.Rules {
 		if len(rule.HTTP.Paths) == 0 {
 			spec.Bare = append(spec.Bare, rule.Host)
@@ -75,6 +83,11 @@ func (i *Ingress) Spec() *Spec {
 // Paths returns those of its Spec.
 func (i *Ingress) Paths() []*Path {
 	return i.Spec().Paths
+}
+
+// Backends tells quickly about how many paths it has.
+func (i *Ingress) Backends() int {
+	return bytes.Count(i.object, []byte(`"backend":`))
 }
 
 func portOf(backend wireBackend) string {

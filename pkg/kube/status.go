@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"net/url"
@@ -124,47 +125,45 @@ func statusBody(ingress *Ingress, addresses []Address) []byte {
 	return []byte(`{"apiVersion":"networking.k8s.io/v1","kind":"Ingress","metadata":` + string(wire.Metadata) + `,"status":` + string(encoded) + "}")
 }
 
-// WriteStatus sets the load balancer status of this version of an Ingress.
+// WriteStatus sets the load balancer status of this version of an Ingress, and returns what is stored.
 // It is a PUT because Traefik's chart grants update but not patch.
-func (c *Client) WriteStatus(ingress *Ingress, addresses []Address) *Failure {
+func (c *Client) WriteStatus(ingress *Ingress, addresses []Address) (json.RawMessage, *Failure) {
+	reply := new(json.RawMessage)
 	if ingress.slim {
-		return c.writeSlim(ingress, addresses)
+		whole, failure := c.reread(ingress)
+		if failure != nil {
+			return *reply, failure
+		}
+		ingress = whole
 	}
 	query := url.Values{}
 	query.Set("fieldManager", c.Self.Manager)
 	query.Set("fieldValidation", "Ignore") // it only warns, and costs the server a second decoding
 	r := &request{verb: "update", resource: Ingresses, namespace: ingress.Namespace, name: ingress.Name, query: query, body: statusBody(ingress, addresses)}
-	var stored struct {
-		Kind   string
-		Status wireStatus
-	}
 	failure := c.call(r, func(object json.RawMessage) error {
-		if json.Unmarshal(object, &stored) != nil || stored.Kind != "Ingress" {
+		if *reply = object; !bytes.Contains(object, []byte(`"kind":"Ingress"`)) || VersionOf(object) == "" {
 			return errNotAPI
 		}
 		return nil
 	})
-	if failure == nil && Fingerprint(stored.Status.LoadBalancer.Ingress) != Fingerprint(addresses) {
-		return &Failure{Code: http.StatusUnprocessableEntity, Message: "an admission policy changed the status that was sent", request: r, server: c.server}
-	}
-	return failure
+	return *reply, failure
 }
 
-// writeSlim reads the metadata that a slim Ingress lacks. It lists the one name,
+// reread gets the metadata that a slim Ingress lacks. It lists the one name,
 // which needs no rule beyond those of the watch.
 //
 //bundle:apart
-func (c *Client) writeSlim(slim *Ingress, addresses []Address) *Failure {
+func (c *Client) reread(slim *Ingress) (*Ingress, *Failure) {
 	query := url.Values{}
 	query.Set("fieldSelector", "metadata.name="+slim.Name)
 	found, failure := c.items(&request{verb: "list", resource: Ingresses, namespace: slim.Namespace, query: query})
-	if failure != nil {
-		return failure
-	}
 	for _, object := range found {
 		if whole, err := DecodeIngress(object); err == nil && whole.Version == slim.Version {
-			return c.WriteStatus(whole, addresses)
+			return whole, failure
 		}
 	}
-	return NewFailure("update", Source{Resource: Ingresses, Namespace: slim.Namespace}, http.StatusConflict, "the Ingress has changed")
+	if failure == nil {
+		failure = NewFailure("update", Source{Resource: Ingresses, Namespace: slim.Namespace}, http.StatusConflict, "the Ingress has changed")
+	}
+	return slim, failure
 }

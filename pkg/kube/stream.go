@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -208,7 +209,7 @@ func (w *watch) next(body *json.Decoder) error {
 	if event.Type == "MODIFIED" || event.Type == "ADDED" || event.Type == "DELETED" {
 		version, err = w.stream.Event(event.Object, event.Type == "DELETED")
 	} else {
-		version = versionOf(event.Object)
+		version = VersionOf(event.Object)
 	}
 	if err != nil || version == "" {
 		w.version = ""
@@ -219,8 +220,9 @@ func (w *watch) next(body *json.Decoder) error {
 	return nil
 }
 
-func versionOf(object json.RawMessage) string {
-	var head struct{ Metadata listMetadata }
-	_ = json.Unmarshal(object, &head)
-	return head.Metadata.ResourceVersion
+// VersionOf finds an object's resourceVersion without decoding it. The API server writes that before any label or annotation.
+func VersionOf(object json.RawMessage) string {
+	_, rest, _ := bytes.Cut(object, []byte(`"resourceVersion":"`))
+	version, _, _ := bytes.Cut(rest, []byte(`"`))
+	return string(version)
 }

@@ -81,7 +81,12 @@ func (l *Logger) Log(level Level, message string) {
 			return
 		}
 	}
-	_, _ = os.Stdout.WriteString(line)
+	if l.settings.Captured && level > Debug {
+		// That interpreter logs this stream as errors, and the other one only at DEBUG.
+		_, _ = os.Stderr.WriteString(levelTags[level] + " " + controls.ReplaceAllString(message, " ") + "\n")
+	} else {
+		_, _ = os.Stdout.WriteString(line)
+	}
 }
 
 func (l *Logger) format(at time.Time, level Level, message string) string {

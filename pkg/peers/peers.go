@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// patience is how long an unready pod still counts as running its publisher.
+	// patience is how long an unready pod still counts by what it runs.
 	patience = 5 * time.Minute
 	// listingTime is how long a pod may take to appear in the EndpointSlices.
 	listingTime = 5 * time.Second
@@ -36,8 +36,8 @@ type Standing struct {
 	// Builtin and BuiltinNGINX mean that another runs Traefik's own publisher for that provider.
 	Builtin      bool
 	BuiltinNGINX bool
-	// Unsure means that another may do so, with nothing in its pod to show it.
-	Unsure bool
+	// Unplugged means that another runs without the plugin, as in a rolling update that removes it.
+	Unplugged bool
 	// LastGone is when another last left the list.
 	LastGone time.Duration
 	// NotBefore leaves time for the reads that all this rests on.
@@ -61,10 +61,6 @@ type Peers struct {
 	// progressAt is when another replica last wrote what this one would have.
 	progressAt time.Duration
 	slowUntil  time.Duration
-	// overwritten means that Traefik's own publisher has undone a write, and no
-	// replica has gone since. That counts until switchUntil.
-	overwritten bool
-	switchUntil time.Duration
 }
 
 type member struct {
@@ -80,7 +76,7 @@ type member struct {
 
 // New returns the Peers of a replica that starts now.
 func New(now time.Duration) *Peers {
-	return &Peers{Standing: &Standing{}, Next: now, started: now, members: map[string]*member{}, switchUntil: now + patience}
+	return &Peers{Standing: &Standing{}, Next: now, started: now, members: map[string]*member{}}
 }
 
 // Update works out the Standing again, and reports whether it has changed.
@@ -126,10 +122,6 @@ func (p *Peers) list(listed map[string]kube.Endpoint, self string, s *Standing, 
 		if name != self {
 			s.LastGone = now
 		}
-		if name != self && p.overwritten {
-			p.overwritten = false
-			p.switchUntil = now + patience
-		}
 	}
 	p.round++
 	var others []string
@@ -166,13 +158,8 @@ func (p *Peers) compare(pod *kube.Pod, own *member, others []string, s *Standing
 		if m.publishers != nil {
 			s.Builtin = s.Builtin || m.publishers.ingress
 			s.BuiltinNGINX = s.BuiltinNGINX || m.publishers.nginx
-		} else if p.until(p.switchUntil, now) {
-			s.Unsure = true
+			s.Unplugged = s.Unplugged || m.publishers.unplugged
 		}
-	}
-	if s.Unsure && p.overwritten {
-		s.Builtin = true
-		s.BuiltinNGINX = true
 	}
 }
 
@@ -190,12 +177,4 @@ func (p *Peers) until(at, now time.Duration) bool {
 		p.Next = queue.Sooner(p.Next, at)
 	}
 	return now < at
-}
-
-// Overwritten records that Traefik's own publisher has undone a write while the
-// Standing was Unsure. Nothing is written then until a replica has gone, or for
-// five minutes at most: the publisher may be another release's.
-func (p *Peers) Overwritten(now time.Duration) {
-	p.overwritten = true
-	p.Next = now
 }

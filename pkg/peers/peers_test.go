@@ -17,6 +17,7 @@ const (
 	plainFlag   = "--providers.kubernetesingress"
 	builtinFlag = "--providers.kubernetesingress.ingressendpoint.publishedservice=ns/traefik"
 	nginxFlag   = "--providers.kubernetesingressnginx.publishservice=ns/traefik"
+	pluginFlag  = "--providers.plugin.status=true"
 	fileFlag    = "--configFile=traefik.yaml"
 )
 
@@ -39,7 +40,7 @@ func newReplica(t *testing.T) *replica {
 }
 
 func pod(created, template, flag string) *kube.Pod {
-	return &kube.Pod{Created: created, Labels: map[string]string{"app": "traefik", "pod-template-hash": template}, Containers: []kube.Container{{Args: []string{flag}}}}
+	return &kube.Pod{Created: created, Labels: map[string]string{"app": "traefik", "pod-template-hash": template}, Containers: []kube.Container{{Args: strings.Fields(flag)}}}
 }
 
 // list has the EndpointSlices name pods, which are ready unless they end in :unready or :terminating.
@@ -206,19 +207,20 @@ func TestAPodsArgumentsShowTraefiksOwnPublisher(t *testing.T) {
 		pod  *kube.Pod
 		want string
 	}{
-		{pod(earlier, "0", plainFlag), "false false false"},
-		{pod(earlier, "0", builtinFlag), "true false false"},
-		{pod(earlier, "0", nginxFlag), "false true false"},
-		{command, "true false false"},
-		{sidecar, "true false false"},
-		{pod(earlier, "0", fileFlag), "false false true"},
-		{pod(earlier, "1", fileFlag), "false false false"},
+		{pod(earlier, "0", plainFlag+" "+pluginFlag), "false false false"},
+		{pod(earlier, "0", plainFlag), "false false true"},
+		{pod(earlier, "0", plainFlag+" "+pluginFlag+" --providers.plugin.status.dryRun=true"), "false false true"},
+		{pod(earlier, "0", builtinFlag), "true false true"},
+		{pod(earlier, "0", nginxFlag), "false true true"},
+		{command, "true false true"},
+		{sidecar, "true false true"},
+		{pod(earlier, "0", fileFlag), "false false false"},
 	} {
 		r := newReplica(t)
 		r.pods["z"] = c.pod
 		s := r.see("m z")
-		if got := fmt.Sprint(s.Builtin, s.BuiltinNGINX, s.Unsure); got != c.want {
-			t.Errorf("%+v: ingress, nginx and unsure are %s, want %s", c.pod.Containers, got, c.want)
+		if got := fmt.Sprint(s.Builtin, s.BuiltinNGINX, s.Unplugged); got != c.want {
+			t.Errorf("%+v: ingress, nginx and unplugged are %s, want %s", c.pod.Containers, got, c.want)
 		}
 	}
 }
@@ -233,19 +235,6 @@ func TestAPublisherCountsUntilItHasBeenUnreadyForFiveMinutes(t *testing.T) {
 	r.see("m z:unready")
 	r.expect("it to count still", r.pass(5*time.Minute-time.Second).Builtin)
 	r.expect("it to count no more", !r.pass(time.Second).Builtin)
-}
-
-func TestAnOverwrittenStatusIsTheSignUntilAReplicaGoes(t *testing.T) {
-	r := newReplica(t)
-	r.expect("only unsure", r.see("m y z").Unsure && !r.p.Standing.Builtin)
-	r.pass(4 * time.Minute)
-	r.p.Overwritten(r.now)
-	r.expect("both publishers", r.pass(time.Second).Builtin && r.p.Standing.BuiltinNGINX)
-	r.expect("another try once y has gone", !r.see("m z").Builtin)
-	r.pass(time.Second)
-	r.p.Overwritten(r.now)
-	r.expect("the sign to hold again", r.pass(4*time.Minute).Builtin)
-	r.expect("an end, since the publisher may be another release's", !r.pass(time.Minute).Builtin && !r.p.Standing.Unsure)
 }
 
 func TestFewOfManyPodsAreRead(t *testing.T) {

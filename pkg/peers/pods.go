@@ -1,6 +1,7 @@
 package peers
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
@@ -13,10 +14,14 @@ import (
 // DaemonSet may have hundreds, and each of them would read all the others.
 const sample = 3
 
+var turnedOff = regexp.MustCompile(`providers\.plugin\.[^.= ]+(=false|\.enabled=false|\.dryrun=true)`)
+
 // publishers tells for which providers a pod runs Traefik's own publisher.
 type publishers struct {
 	ingress bool
 	nginx   bool
+	// unplugged means that it has no plugin that writes.
+	unplugged bool
 }
 
 // readPods asks for a sample of the others' pods, and takes in those that have come.
@@ -40,29 +45,22 @@ func (p *Peers) readPods(view *kube.View, others []string, s *Standing, now time
 			s.NotBefore = queue.Later(s.NotBefore, m.askedAt+turn)
 		} else if pod := view.Pods[m.endpoint.UID]; pod != nil {
 			m.pod = pod
-			m.publishers = publishersOf(pod, view.Pod)
+			m.publishers = publishersOf(pod)
 		}
 	}
 }
 
 // publishersOf returns nil if the pod does not show them.
-func publishersOf(pod, own *kube.Pod) *publishers {
+func publishersOf(pod *kube.Pod) *publishers {
 	for _, container := range pod.Containers {
 		args := container.Args
 		if len(container.Command) > 0 {
 			args = append(append([]string{}, container.Command[1:]...), args...)
 		}
 		if config := static.FromFlags(args); config.Ingress != nil || config.NGINX != nil {
-			return &publishers{ingress: config.Ingress != nil && config.Ingress.Publisher != "", nginx: config.NGINX != nil && config.NGINX.Publisher != ""}
+			flags := strings.ToLower(strings.Join(args, " "))
+			return &publishers{unplugged: !strings.Contains(flags, "providers.plugin.") || turnedOff.MatchString(flags), ingress: config.Ingress != nil && config.Ingress.Publisher != "", nginx: config.NGINX != nil && config.NGINX.Publisher != ""}
 		}
 	}
-	// A pod from the same template is configured like this one.
-	if own != nil && revision(pod) != "" && revision(pod) == revision(own) {
-		return &publishers{}
-	}
 	return nil
-}
-
-func revision(pod *kube.Pod) string {
-	return pod.Labels["pod-template-hash"] + pod.Labels["controller-revision-hash"]
 }

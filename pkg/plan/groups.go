@@ -11,6 +11,9 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
 
+// NoService stands for each name in an annotation that is no Service of Traefik's, so that users' text makes no group.
+const NoService = "?"
+
 // Groups holds the groups and their plans. It has no lock.
 //
 //bundle:single
@@ -25,6 +28,8 @@ type Groups struct {
 	options *Options
 	view    *kube.View
 	byKey   map[string]*Group
+	// services has the names of those that lead to Traefik.
+	services map[string]bool
 	// votes is the last count, and listing means that not all Ingresses were known at it.
 	votes   map[Vote]int
 	listing bool
@@ -33,16 +38,19 @@ type Groups struct {
 	former map[string]map[origin]bool
 }
 
-// NewGroups returns Groups that plan from a View. They have no plan until Replan.
+// NewGroups returns Groups that plan from a View.
 func NewGroups(options *Options, view *kube.View) *Groups {
 	g := &Groups{options: options, view: view, byKey: map[string]*Group{}}
 	g.Usual = g.For(&kube.Ingress{}, &served.Verdict{EntryPoints: options.Rules.DefaultEntryPoints()})
 	return g
 }
 
-// For returns the group of an Ingress that is to be published, and makes it if need be.
+// For returns the group of an Ingress that is to be published, and makes and plans it if need be.
 func (g *Groups) For(ingress *kube.Ingress, verdict *served.Verdict) *Group {
-	group := &Group{Plan: &Plan{}, entryPoints: verdict.EntryPoints, named: ingress.Routing.EntryPoints != "" && !verdict.NGINX, service: ingress.Routing.Service}
+	group := &Group{entryPoints: verdict.EntryPoints, named: ingress.Routing.EntryPoints != "" && !verdict.NGINX, service: ingress.Routing.Service}
+	if group.service != "" && !g.services[group.service] {
+		group.service = NoService
+	}
 	if class := strings.ToLower(ingress.Class()); g.options.Classes[class] != nil {
 		group.class = class
 	}
@@ -52,20 +60,35 @@ func (g *Groups) For(ingress *kube.Ingress, verdict *served.Verdict) *Group {
 	group.key += fmt.Sprintf("%t %q %q", group.named, group.class, group.service)
 	if g.byKey[group.key] == nil {
 		g.byKey[group.key] = group
+		group.ballot = g.ballotOf(group)
+		group.Plan = makePlan(g, group)
+		g.Polled = g.Polled || group.Plan.polled
 	}
 	return g.byKey[group.key]
 }
 
+// FindServices reports whether those that an annotation can name have changed, and so the groups of Ingresses.
+func (g *Groups) FindServices() bool {
+	before := g.services
+	g.services = map[string]bool{}
+	for name, service := range g.view.In(kube.Services, g.view.Self.Namespace).Services {
+		if discover.LeadsHere(g.view, service) {
+			g.services[name] = true
+		}
+	}
+	return !reflect.DeepEqual(before, g.services)
+}
+
 // Misses reports whether the plans must be made again before an Ingress with that
-// vote is decided on: its group is new, or it is the first to carry its status.
+// vote is decided on, since it is the first to carry its status.
 func (g *Groups) Misses(vote Vote) bool {
-	return vote.Group != nil && (!vote.Group.Used || (g.Polled && vote.Status != "" && !g.listing && g.votes[vote] == 0))
+	return g.Polled && vote.Status != "" && !g.listing && g.votes[vote] == 0
 }
 
 // Replan plans for the groups that the votes name, drops the others, and reports
-// whether anything differs. With listing, not all Ingresses are known yet.
+// whether any plan differs. With listing, not all Ingresses are known yet.
 func (g *Groups) Replan(votes map[Vote]int, listing bool) bool {
-	known, former := len(g.byKey), g.former
+	former := g.former
 	g.votes = votes
 	g.listing = listing
 	g.former = map[string]map[origin]bool{}
@@ -91,7 +114,7 @@ func (g *Groups) Replan(votes map[Vote]int, listing bool) bool {
 	sort.Slice(all, func(i, j int) bool { return all[i].key < all[j].key })
 	g.All = all
 
-	differs := len(all) != known
+	differs := false
 	g.Polled = false
 	for _, group := range all {
 		if made := makePlan(g, group); !reflect.DeepEqual(made, group.Plan) {

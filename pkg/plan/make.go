@@ -30,7 +30,7 @@ type maker struct {
 }
 
 func makePlan(groups *Groups, group *Group) *Plan {
-	p := &Plan{Key: group.key, considered: map[string]int{}}
+	p := &Plan{Key: group.key, Secure: map[string]bool{}, considered: map[string]int{}}
 	m := &maker{groups: groups, view: groups.view, group: group, plan: p, carried: groups.carried(group)}
 	m.addTargets()
 	if group.named || len(p.Exposed) == 0 {
@@ -169,6 +169,13 @@ func (m *maker) addService(service *kube.Service, result *address.Result) {
 	for _, entryPoint := range discover.Public(m.view, m.group.entryPoints) {
 		if len(discover.PortsTo(m.view, service, []static.EntryPoint{entryPoint})) > 0 {
 			p.Exposed = addNew(p.Exposed, entryPoint.Name)
+		}
+	}
+	for _, entryPoint := range m.groups.options.Rules.Traefik.EntryPoints {
+		for _, port := range discover.PortsTo(m.view, service, []static.EntryPoint{entryPoint}) {
+			if port.Port == 443 {
+				p.Secure[entryPoint.Name] = true
+			}
 		}
 	}
 	m.readFor(service.Namespace, result)

@@ -49,7 +49,10 @@ type Plan struct {
 	EntryPoints []string
 	// Exposed are those of EntryPoints where clients arrive: the ones that the Ingresses
 	// name, else the ones that its Services lead to, else all.
-	Exposed    []string
+	Exposed []string
+	// Secure has any entry point to which a Service sends its port 443.
+	Secure map[string]bool
+
 	Services   []string
 	Rules      []string
 	PassedOver []string

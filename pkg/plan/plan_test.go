@@ -240,13 +240,21 @@ func TestAPlanIsReplacedOnlyWhenItDiffersAndAGroupGoesWithItsLastUser(t *testing
 	s.expect("a stale plan", s.replan() && s.usual().Stale && !first.Stale)
 
 	lan := s.groupOf(kube.Routing{EntryPoints: "lan"})
-	s.expect("a plan to be due for a new group", s.groups.Misses(Vote{Group: lan}))
+	s.expect("a new group to plan itself", lan.Plan != nil && !s.groups.Misses(Vote{Group: lan}))
 	s.votes = map[Vote]int{}
 	s.vote(Vote{Group: lan})
-	s.expect("both groups shown", s.replan() && len(s.groups.Shown()) == 2 && !s.groups.Misses(Vote{Group: lan}))
+	s.expect("both groups shown", !s.replan() && len(s.groups.Shown()) == 2 && !s.groups.Misses(Vote{Group: lan}))
 	s.votes = map[Vote]int{}
 	s.vote(Vote{Source: lan})
 	s.expect("a plan for a source's group, which is not shown", !s.replan() && len(s.groups.All) == 2 && len(s.groups.Shown()) == 1)
 	s.votes = map[Vote]int{}
-	s.expect("only the usual group", s.replan() && len(s.groups.All) == 1 && s.groups.All[0] == s.groups.Usual)
+	s.expect("only the usual group", !s.replan() && len(s.groups.All) == 1 && s.groups.All[0] == s.groups.Usual)
+}
+
+func TestAnEntryPointIsSecureIfPort443LeadsThere(t *testing.T) {
+	s := newSite(t)
+	service := s.service("traefik", "LoadBalancer", 9000, "192.0.2.1")
+	service.Ports = append(service.Ports, kube.ServicePort{Port: 443, Target: 8000})
+	secure := s.usual().Secure
+	s.expect("only web", secure["web"] && !secure["lan"])
 }

@@ -59,6 +59,7 @@ func (s *site) node(name, internalIP string, externalIPs ...string) {
 
 func (s *site) groupOf(routing kube.Routing) *Group {
 	ingress := &kube.Ingress{Routing: routing}
+	s.groups.FindServices()
 	return s.groups.For(ingress, s.options.Rules.Judge(ingress, true, s.view.In(kube.IngressClasses, "")))
 }
 

@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"time"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
 // Both come from the parts limit and leastlimit of the benchmark.
@@ -25,9 +26,12 @@ const leastMiB = leastLimitMi * 9 / 10
 // returnMemory hands back, once, what loading the source and the first writes
 // have left behind. Go would keep it for as long as Traefik is quiet.
 func (p *Publisher) returnMemory() bool {
-	before := p.Snapshot(false).Counts.States[decide.Published]
 	routine.Sleep(p.group.Context, 5*time.Second)
-	if p.Snapshot(false).Counts.States[decide.Published] != before || p.catchingUp() {
+	p.lock.Mutex.Lock()
+	busy := p.engine.Busy() || p.counts.Writes[snapshot.Written] != p.written
+	p.written = p.counts.Writes[snapshot.Written]
+	p.lock.Mutex.Unlock()
+	if busy {
 		return true
 	}
 	debug.FreeOSMemory()
@@ -44,7 +48,10 @@ func (p *Publisher) checkMemoryLimit() {
 	if needed < leastMiB {
 		needed = leastMiB
 	}
-	if limit := debug.SetMemoryLimit(-1) >> 20; limit < needed {
-		p.log.Log(logs.Warn, fmt.Sprintf("GOMEMLIMIT is %d MiB, and with the plugin Traefik needs about %d MiB to serve at full speed; raise Traefik's memory limit, from which the Helm chart sets GOMEMLIMIT", limit, needed))
+	// Traefik's second interpreter refuses debug.SetMemoryLimit, even to read.
+	setting := []metrics.Sample{{Name: "/gc/gomemlimit:bytes"}}
+	metrics.Read(setting)
+	if limit := int64(setting[0].Value.Uint64() >> 20); limit < needed {
+		p.config.Log.Log(logs.Warn, fmt.Sprintf("GOMEMLIMIT is %d MiB, and with the plugin Traefik needs about %d MiB to serve at full speed; raise Traefik's memory limit, from which the Helm chart sets GOMEMLIMIT", limit, needed))
 	}
 }

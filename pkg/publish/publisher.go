@@ -8,16 +8,11 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/cluster"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/engine"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
 const (
@@ -28,35 +23,14 @@ const (
 	breather = 15 * time.Millisecond
 )
 
-// Settings is all that a Publisher is told.
-//
-//bundle:single
-type Settings struct {
-	Version string
-	Rules   *served.Rules
-	Target  plan.Target
-	// Classes and EntryPoints hold the targets of single ones, by lower-case name.
-	Classes     map[string]*plan.Target
-	EntryPoints map[string]*plan.Target
-	Family      address.Family
-	// Workers fixes the number of writes in flight. With zero it adapts.
-	Workers int
-	// RouteCheck needs Provide, which gives Traefik a configuration.
-	RouteCheck routers.Mode
-	// CheckUnset means that RouteCheck is only the default.
-	CheckUnset bool
-	Provide    func(configuration json.RawMessage)
-	Events     bool
-}
-
 // Publisher is the plugin's controller.
 //
 //bundle:single
 type Publisher struct {
-	settings *Settings
-	log      *logs.Logger
-	problems *logs.Problems
-	now      func() time.Time
+	config *engine.Config
+	// provide gives Traefik a configuration.
+	provide func(configuration json.RawMessage)
+	now     func() time.Time
 
 	// The rest is set by Start.
 	started time.Time
@@ -71,11 +45,9 @@ type Publisher struct {
 	engine *engine.Engine
 	// alarmFor is the engine's time that the alarm is set for.
 	alarmFor time.Duration
-	counts   *Counts
-	limit    *queue.Limit
-	// inFlight counts the jobs that workers have, and replacing those for an Ingress that has a status.
-	inFlight  int
-	replacing int
+	counts   *snapshot.Counts
+	// written is the count of writes when returnMemory last looked.
+	written int
 	// sender and poller wake the goroutines for Events and the route check, if
 	// those run. edits is the engine's count when poller last did.
 	sender *routine.Alarm
@@ -84,8 +56,8 @@ type Publisher struct {
 }
 
 // New returns a Publisher that does nothing until Start.
-func New(settings *Settings, log *logs.Logger, problems *logs.Problems, now func() time.Time) *Publisher {
-	p := &Publisher{settings: settings, log: log, problems: problems, now: now, counts: newCounts(), limit: queue.NewLimit(settings.Workers)}
+func New(config *engine.Config, provide func(json.RawMessage), now func() time.Time) *Publisher {
+	p := &Publisher{config: config, provide: provide, now: now, counts: snapshot.NewCounts()}
 	p.lock = &routine.Lock{Now: p.elapsed, Leaving: p.startDue}
 	return p
 }
@@ -97,25 +69,26 @@ func (p *Publisher) Start(ctx context.Context, client *kube.Client) {
 	p.client = client
 	p.group = &routine.Group{Context: ctx, OnPanic: p.recoverFrom}
 	p.alarm = routine.NewAlarm(ctx)
-	p.problems.OnCalm(func() { p.alarm.Set(0) })
+	p.config.Problems.OnCalm(func() { p.alarm.Set(0) })
 
 	now := p.lock.Enter()
 	defer p.lock.Leave()
-	rules := p.settings.Rules
+	rules := p.config.Options.Rules
 	// Like Traefik, the plugin resolves this once: a namespace that is labelled later is served after a restart.
-	selecting := rules.NGINX && rules.Traefik.NGINX != nil && rules.Traefik.NGINX.WatchNamespaceSelector != ""
-	if selecting {
+	selector := rules.NamespaceSelector()
+	if selector != "" {
 		rules.NGINXNamespaces = []string{}
 	}
-	e := p.newEngine(client.Self, now)
+	p.config.Self = client.Self
+	e := engine.New(p.config, now)
 	p.engine = e
-	p.runner = &cluster.Runner{Known: e.Known, Client: client, Group: p.group, Lock: p.lock, Observe: e.Observe, Gone: e.Gone, Listed: e.Listed}
-	if selecting {
-		p.runner.ReadNamespaces(rules.Traefik.NGINX.WatchNamespaceSelector, e.SetNGINXNamespaces)
+	p.runner = &cluster.Runner{Known: e.Known, Client: client, Group: p.group, Lock: p.lock, Observe: e.Observe, Echo: e.Echo, Gone: e.Gone, Listed: e.Listed}
+	if selector != "" {
+		p.runner.ReadNamespaces(selector, e.SetNGINXNamespaces)
 	}
 	p.group.Repeat(p.keepTime)
 	p.group.Repeat(p.returnMemory)
-	if p.settings.RouteCheck != "" {
+	if p.config.RouteCheck != "" {
 		p.startRouteCheck()
 	}
 	if rules.DryRun {
@@ -127,16 +100,17 @@ func (p *Publisher) Start(ctx context.Context, client *kube.Client) {
 	}
 }
 
-func (p *Publisher) newEngine(self kube.Identity, now time.Duration) *engine.Engine {
-	s := p.settings
-	return engine.New(&engine.Config{
-		Version: s.Version, Self: self, RouteCheck: s.RouteCheck, CheckUnset: s.CheckUnset, Events: s.Events, Log: p.log, Problems: p.problems, Backoff: backoff,
-		Options: &plan.Options{Rules: s.Rules, Target: &s.Target, Classes: s.Classes, EntryPoints: s.EntryPoints, Family: s.Family},
-	}, now)
+// Snapshot returns a copy of the present state. It lists the Ingresses only if asked to, since they can be many.
+func (p *Publisher) Snapshot(withIngresses bool) *snapshot.Snapshot {
+	s := snapshot.New(p.config)
+	snapshot.AddRows(s, p.copyInto(s), withIngresses)
+	return s
 }
 
-func backoff(failures int) time.Duration {
-	return routine.Backoff(failures, routine.MaxBackoff)
+func (p *Publisher) copyInto(s *snapshot.Snapshot) []engine.Row {
+	p.lock.Mutex.Lock()
+	defer p.lock.Mutex.Unlock()
+	return snapshot.Copy(s, p.config, p.engine, p.counts)
 }
 
 // elapsed is the engine's time. It follows the monotonic clock, and starts far
@@ -149,7 +123,7 @@ func (p *Publisher) elapsed() time.Duration {
 func (p *Publisher) startDue() {
 	e := p.engine
 	next := e.Next()
-	if len(e.Known.Wanted) > 0 || p.hasJob() {
+	if len(e.Known.Wanted) > 0 || e.HasJob() {
 		next = 1
 	}
 	if next != 0 && (p.alarmFor == 0 || next < p.alarmFor) {
@@ -169,7 +143,7 @@ func (p *Publisher) startDue() {
 func (p *Publisher) keepTime() bool {
 	p.alarm.Wait()
 	p.alarm.Set(longestNap) // in case of a panic
-	p.problems.Settle(p.now())
+	p.config.Problems.Settle(p.now())
 	if p.advance() {
 		routine.Sleep(p.group.Context, breather)
 	}
@@ -183,15 +157,15 @@ func (p *Publisher) advance() bool {
 	p.engine.Advance(now)
 	// Under Yaegi a goroutine keeps hold of the one that started it, so one starts them all.
 	p.runner.StartWanted()
-	for started := true; started; {
-		started = p.startWorker(now)
+	for job := p.engine.Take(now); job != nil; job = p.engine.Take(now) {
+		p.startWorker(job)
 	}
 	p.alarmFor = p.engine.Next()
 	// In this order, so that a problem that ends meanwhile still rings the alarm.
 	p.alarm.Set(24 * time.Hour)
 	if p.alarmFor != 0 && p.alarmFor < now+longestNap {
 		p.alarm.Set(p.alarmFor - now)
-	} else if p.alarmFor != 0 || p.problems.Calming() {
+	} else if p.alarmFor != 0 || p.config.Problems.Calming() {
 		p.alarm.Set(longestNap)
 	}
 	return p.alarmFor != 0 && p.alarmFor <= now
@@ -200,7 +174,7 @@ func (p *Publisher) advance() bool {
 // recoverFrom has everything worked out again, since the panic may have dropped
 // an Ingress on its way to the queue.
 func (p *Publisher) recoverFrom(value string) {
-	p.problems.NotePanic(value, p.settings.Version)
+	p.config.Problems.NotePanic(value, p.config.Version)
 	p.lock.Mutex.Lock()
 	defer p.lock.Leave()
 	p.engine.Redo()

@@ -2,7 +2,6 @@ package publish
 
 import (
 	"encoding/json"
-	"path"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
@@ -11,24 +10,24 @@ import (
 
 // startRouteCheck needs the lock. The check itself takes it only to fetch Subjects and to hand in Findings.
 func (p *Publisher) startRouteCheck() {
-	traefik := p.settings.Rules.Traefik
+	traefik := p.config.Options.Rules.Traefik
 	access, err := routers.NewAccess(traefik)
 	if err != nil {
 		p.engine.CheckFails(err)
 		return
 	}
+	traefik.Routes.Accept = p.config.Accept
 	p.poller = routine.NewAlarm(p.group.Context)
-	lookups := &routers.Lookups{Client: p.client, Group: p.group, Problems: p.problems, Options: traefik.Routes, Found: p.found, Alarm: p.poller}
+	lookups := &routers.Lookups{Read: p.client.GetBackend, Problems: p.config.Problems, Options: traefik.Routes, Found: p.found}
 	poller := &routers.Poller{
 		Access: access, Checker: routers.NewChecker(traefik, p.subjects, lookups), Context: p.group.Context, Alarm: p.poller,
-		NGINX: p.settings.Rules.NGINX, Eager: p.settings.RouteCheck == routers.Require, Edits: p.countEdits, Fails: p.checkFails,
+		NGINX: p.config.Options.Rules.NGINX, Eager: p.config.RouteCheck == routers.Require, Edits: p.countEdits, Outages: p.countOutages, Fails: p.checkFails,
 	}
 	p.group.Repeat(func() bool {
 		if configuration := access.Configuration(); configuration != "" {
-			p.settings.Provide(json.RawMessage(configuration))
+			p.provide(json.RawMessage(configuration))
 		}
-		// The check would compete with the first writes, which only require makes wait for it.
-		for i := 0; !poller.Eager && i < 300 && p.catchingUp(); i++ {
+		for p.group.Context.Err() == nil && !p.mayCheck() {
 			routine.Sleep(p.group.Context, 200*time.Millisecond)
 		}
 		p.group.Repeat(poller.Step)
@@ -36,10 +35,10 @@ func (p *Publisher) startRouteCheck() {
 	})
 }
 
-func (p *Publisher) catchingUp() bool {
+func (p *Publisher) mayCheck() bool {
 	p.lock.Mutex.Lock()
 	defer p.lock.Mutex.Unlock()
-	return p.engine.Known.Listing() || p.engine.Next() == 1 || p.engine.Work.Waiting(true)
+	return p.engine.MayCheck(p.elapsed())
 }
 
 func (p *Publisher) countEdits() int {
@@ -48,21 +47,22 @@ func (p *Publisher) countEdits() int {
 	return p.engine.Edits
 }
 
+func (p *Publisher) countOutages() int {
+	p.lock.Mutex.Lock()
+	defer p.lock.Mutex.Unlock()
+	return p.engine.Known.Outages()
+}
+
 func (p *Publisher) subjects() []*routers.Subject {
 	p.lock.Mutex.Lock()
 	defer p.lock.Mutex.Unlock()
 	return p.engine.Subjects()
 }
 
-// found takes no bad verdict on an Ingress whose watch is down: Traefik may be right to route it no more.
 func (p *Publisher) found(subject *routers.Subject, finding *routers.Finding) bool {
 	p.lock.Enter()
 	defer p.lock.Leave()
-	if finding.Cause != nil && p.engine.Known.IngressesDown(path.Dir(subject.Key)) {
-		return false
-	}
-	p.engine.Found(subject, finding)
-	return true
+	return p.engine.Found(subject, finding)
 }
 
 func (p *Publisher) checkFails(err error) {

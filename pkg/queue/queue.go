@@ -53,9 +53,7 @@ func (l *Line) Next() string {
 	return ""
 }
 
-// Work is what waits for a worker. Urgent keys go ahead of all others.
-//
-//bundle:single
+// Work is a line in which urgent keys go ahead of all others.
 type Work struct {
 	urgent *Line
 	bulk   *Line
@@ -74,6 +72,11 @@ func (w *Work) Add(key string, urgent bool) {
 	} else if !w.urgent.in[key] {
 		w.bulk.Add(key)
 	}
+}
+
+// Remove takes a key out, and reports whether it was in the line.
+func (w *Work) Remove(key string) bool {
+	return w.urgent.Remove(key) || w.bulk.Remove(key)
 }
 
 // Next takes out the first key. It returns "" if there is none.

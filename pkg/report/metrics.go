@@ -5,7 +5,7 @@ import (
 	"text/template"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
 // metricsTemplate is Prometheus's text format, with @ for the prefix of each name.
@@ -24,6 +24,12 @@ const metricsTemplate = `# HELP @build_info The version of the plugin.
 # HELP @misconfigured_ingresses Ingresses that seem meant for Traefik, and get no address or no route.
 # TYPE @misconfigured_ingresses gauge
 @misconfigured_ingresses {{$c.Misconfigured}}
+# HELP @move_ingresses Ingresses by their stage in a move from another controller.
+# TYPE @move_ingresses gauge{{range $stage, $count := .Status.Move.Ingresses}}
+@move_ingresses{stage="{{$stage}}"} {{$count}}{{end}}
+# HELP @held_moves Moves that are held, by cause.
+# TYPE @held_moves gauge{{range $cause, $count := .Status.Move.HeldBy}}
+@held_moves{cause="{{$cause}}"} {{$count}}{{end}}
 # HELP @writes_total Status writes by result.
 # TYPE @writes_total counter{{range .Results}}
 @writes_total{result="{{.}}"} {{index $c.Writes .}}{{end}}
@@ -49,21 +55,25 @@ var states = []decide.State{decide.Failed, decide.Contested, decide.Waiting, dec
 
 // figures is what that template shows. Results starts with that of a success, and the maps are by resource.
 type figures struct {
-	Status   *publish.Snapshot
+	Status   *snapshot.Snapshot
 	States   []decide.State
-	Results  []publish.Result
+	Results  []snapshot.Result
 	Down     map[string]bool
 	Failures map[string]int
 }
 
-func metrics(s *publish.Snapshot) string {
+func metrics(s *snapshot.Snapshot) string {
 	f := &figures{
-		Status: s, States: states, Results: []publish.Result{publish.Written, publish.Conflict, publish.NotFound, publish.Refused, publish.Errored},
+		Status: s, States: states, Results: []snapshot.Result{snapshot.Written, snapshot.Conflict, snapshot.NotFound, snapshot.Refused, snapshot.Errored},
 		Down: map[string]bool{}, Failures: map[string]int{},
 	}
 	for _, watch := range s.Watches {
 		f.Down[watch.Resource] = f.Down[watch.Resource] || !watch.Up
 		f.Failures[watch.Resource] += watch.Failures
+	}
+	// An alert needs a series before its first rise.
+	for _, cause := range strings.Fields("wrong-certificate guard-dropped annotation-ignored shadowed shared-host") {
+		s.Move.HeldBy[cause] += 0
 	}
 	text := &strings.Builder{}
 	// Only a fault of the template could fail it.

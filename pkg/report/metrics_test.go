@@ -5,14 +5,15 @@ import (
 	"testing"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/journal"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
-func emptySnapshot() *publish.Snapshot {
-	return &publish.Snapshot{Version: "v1.2.3", Counts: &publish.Counts{}}
+func emptySnapshot() *snapshot.Snapshot {
+	return &snapshot.Snapshot{Version: "v1.2.3", Counts: &snapshot.Counts{}, Move: journal.NewProgress()}
 }
 
-func wantSamples(t *testing.T, s *publish.Snapshot, samples []string) {
+func wantSamples(t *testing.T, s *snapshot.Snapshot, samples []string) {
 	t.Helper()
 	text := metrics(s)
 	for _, sample := range samples {
@@ -37,9 +38,9 @@ func TestEveryStateAndResultStartsAtZero(t *testing.T) {
 func TestMetricsShowTheCounts(t *testing.T) {
 	s := emptySnapshot()
 	s.DryRun = true
-	s.Counts = &publish.Counts{
+	s.Counts = &snapshot.Counts{
 		States:   map[decide.State]int{decide.Published: 7, decide.Failed: 1},
-		Writes:   map[publish.Result]int{publish.Written: 9, publish.Conflict: 4},
+		Writes:   map[snapshot.Result]int{snapshot.Written: 9, snapshot.Conflict: 4},
 		Problems: 2, DelayBounds: []float64{0.05, 5}, Delays: []int{3, 8}, DelaySum: 41.5,
 	}
 	wantSamples(t, s, []string{
@@ -52,7 +53,7 @@ func TestMetricsShowTheCounts(t *testing.T) {
 
 func TestWatchesOfOneResourceShareASeries(t *testing.T) {
 	s := emptySnapshot()
-	s.Watches = []publish.Watch{
+	s.Watches = []snapshot.Watch{
 		{Resource: "services", Namespace: "ingress", Up: true},
 		{Resource: "ingresses", Namespace: "apps", Up: true, Failures: 1},
 		{Resource: "ingresses", Namespace: "lab", Failures: 4},

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
 // rowsPerPage keeps the page quick with any number of Ingresses.
@@ -17,19 +17,19 @@ const rowsPerPage = 100
 const misconfigured = "misconfigured"
 
 var (
-	// pasted matches a URL, of which only the host counts.
-	pasted    = regexp.MustCompile(`https?://([^/:?#\s]*)\S*`)
+	// pasted matches a URL, or a host with a port or a path. Only the host counts.
+	pasted    = regexp.MustCompile(`https?://([^/:?#\s]*)\S*|(^|\s)([^/:?#\s]*\.[^/:?#\s]*)[/:?#]\S*`)
 	thousands = regexp.MustCompile(`(\d)(\d{3})\b`)
 )
 
 // page is what the template shows.
 type page struct {
-	Status *publish.Snapshot
+	Status *snapshot.Snapshot
 	// Query and State are the filter.
 	Query string
 	State string
 	Tabs  []tab
-	Rows  []publish.Ingress
+	Rows  []snapshot.Ingress
 	// Range says which rows those are.
 	Range string
 	// Previous and Next are page numbers, or 0.
@@ -43,8 +43,8 @@ type tab struct {
 }
 
 // matches reports whether a row has every word. A host name is also in the wildcard that covers it.
-func matches(row publish.Ingress, words []string) bool {
-	text := strings.ToLower(strings.Join([]string{row.Namespace + "/" + row.Name, string(row.State), row.Cause, row.Reason, strings.Join(row.Current, " "), strings.Join(row.Hosts, " "), ""}, " "))
+func matches(row snapshot.Ingress, words []string) bool {
+	text := strings.ToLower(strings.Join([]string{row.Namespace + "/" + row.Name, string(row.State), row.Causes, row.Class, row.HeldBy, row.Reason, strings.Join(row.Current, " "), strings.Join(row.Hosts, " "), ""}, " "))
 	if row.Misconfigured {
 		text += misconfigured
 	}
@@ -56,19 +56,27 @@ func matches(row publish.Ingress, words []string) bool {
 	return true
 }
 
-func writePage(w io.Writer, s *publish.Snapshot, query url.Values) error {
+func writePage(w io.Writer, s *snapshot.Snapshot, query url.Values) error {
 	p := &page{Status: s, Query: strings.TrimSpace(query.Get("q")), State: query.Get("state"), Range: "No Ingress matches"}
-	words := strings.Fields(pasted.ReplaceAllString(strings.ToLower(p.Query), "$1"))
+	words := strings.Fields(pasted.ReplaceAllString(strings.ToLower(p.Query), "$1$2$3"))
 	// A misconfigured Ingress keeps its state, but stands before all others.
 	counts := map[string]int{}
 	byState := map[string][]int{}
+	// A whole name stands for that Ingress alone.
+	named := -1
+	for i := 0; strings.Contains(p.Query, "/") && i < len(s.Ingresses); i++ {
+		if s.Ingresses[i].Namespace+"/"+s.Ingresses[i].Name == p.Query {
+			named = i
+		}
+	}
 	for i, row := range s.Ingresses {
-		if len(words) > 0 && !matches(row, words) {
+		if len(words) > 0 && i != named && (named >= 0 || !matches(row, words)) {
 			continue
 		}
 		place := string(row.State)
 		counts[place]++
-		shown := p.State == "" || p.State == place
+		counts[string(row.Move)]++
+		shown := p.State == "" || p.State == place || p.State == string(row.Move)
 		if row.Misconfigured {
 			place = misconfigured
 			counts[place]++
@@ -82,6 +90,11 @@ func writePage(w io.Writer, s *publish.Snapshot, query url.Values) error {
 	for _, state := range states {
 		p.Tabs = append(p.Tabs, tab{State: string(state), Count: counts[string(state)]})
 		found = append(found, byState[string(state)]...)
+	}
+	for _, stage := range strings.Fields("held later moving moved unserved") {
+		if s.Move.Summary != "" {
+			p.Tabs = append(p.Tabs, tab{State: stage, Count: counts[stage]})
+		}
 	}
 
 	if number, err := strconv.Atoi(query.Get("page")); err == nil && number > 1 && number-1 <= (len(found)-1)/rowsPerPage {

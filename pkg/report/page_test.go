@@ -9,10 +9,11 @@ import (
 	"testing"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/journal"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
-func render(t *testing.T, s *publish.Snapshot, query string) string {
+func render(t *testing.T, s *snapshot.Snapshot, query string) string {
 	t.Helper()
 	values, err := url.ParseQuery(query)
 	if err != nil {
@@ -38,12 +39,12 @@ func rowNames(html string) []string { return captured(`<tr id="apps:([^"]+)">`, 
 
 func TestPageFiltersAndPutsTroubleFirst(t *testing.T) {
 	s := emptySnapshot()
-	s.Ingresses = []publish.Ingress{
+	s.Ingresses = []snapshot.Ingress{
 		{Namespace: "apps", Name: "blog", State: decide.Skipped, Reason: "IngressClass nginx is foreign"},
 		{Namespace: "apps", Name: "cart", State: decide.Published, Current: []string{"192.0.2.53"}},
 		{Namespace: "apps", Name: "shop", State: decide.Published, Hosts: []string{"www.example.org", "*.shop.example.org"}},
 		{Namespace: "apps", Name: "shop-admin", State: decide.Waiting},
-		{Namespace: "apps", Name: "wiki", State: decide.Failed, Cause: "write-refused-1a"},
+		{Namespace: "apps", Name: "wiki", State: decide.Failed, Causes: "write-refused-1a "},
 	}
 	for query, want := range map[string]string{
 		"":                                      "wiki shop-admin cart shop blog",
@@ -91,7 +92,7 @@ func TestPagesHoldAHundredRows(t *testing.T) {
 	} {
 		s := emptySnapshot()
 		for i := 0; i < test.total; i++ {
-			s.Ingresses = append(s.Ingresses, publish.Ingress{Namespace: "apps", Name: fmt.Sprint(i), State: decide.Published})
+			s.Ingresses = append(s.Ingresses, snapshot.Ingress{Namespace: "apps", Name: fmt.Sprint(i), State: decide.Published})
 		}
 		html := render(t, s, "page="+test.page)
 		rows := rowNames(html)
@@ -104,14 +105,14 @@ func TestPagesHoldAHundredRows(t *testing.T) {
 func TestPageEscapesEveryText(t *testing.T) {
 	const markup = `"><marquee>`
 	list := []string{markup}
-	s := &publish.Snapshot{
-		Version: markup, Scope: markup, Summary: markup, Problems: list, Install: list, Unlisted: markup,
-		Causes:    []*publish.Cause{{ID: markup, Code: markup, Message: markup, Ingresses: list}},
-		Routes:    []publish.Route{{EntryPoints: list, Services: list, Rules: list, Reason: markup, PassedOver: list}},
-		Ingresses: []publish.Ingress{{Namespace: markup, Name: markup, State: decide.Skipped, Reason: markup, Current: list, Hosts: list}},
+	s := &snapshot.Snapshot{
+		DryRun: true, Version: markup, Scope: markup, Summary: markup, Problems: list, Install: list, Unlisted: markup, Move: &journal.Progress{Summary: markup},
+		Causes:    []*snapshot.Cause{{ID: markup, Code: markup, Message: markup, Ingresses: list}},
+		Groups:    []snapshot.Group{{EntryPoints: list, Services: list, Rules: list, Reason: markup, PassedOver: list}},
+		Ingresses: []snapshot.Ingress{{Namespace: markup, Name: markup, State: decide.Skipped, Reason: markup, Current: list, Hosts: list}},
 	}
 	escaped := url.QueryEscape(markup)
-	for query, want := range map[string]int{"": 19, "q=" + escaped: 20, "state=" + escaped: 13} {
+	for query, want := range map[string]int{"": 20, "q=" + escaped: 21, "state=" + escaped: 13} {
 		html := render(t, s, query)
 		if got := strings.Count(html, "&#34;&gt;&lt;marquee&gt;"); got != want || strings.Contains(html, "<marquee") {
 			t.Errorf("?%s shows the text %d times, want %d and no markup:\n%s", query, got, want, html)
@@ -123,6 +124,7 @@ func TestPageSaysWhenItIsADryRun(t *testing.T) {
 	for _, summary := range []string{"", "0 of 60 would change"} {
 		s := emptySnapshot()
 		s.Summary = summary
+		s.DryRun = summary != ""
 		if said := strings.Contains(render(t, s, ""), "dry run, so nothing is written: "+summary); said != (summary != "") {
 			t.Errorf("with the summary %q the page mentions a dry run: %v", summary, said)
 		}

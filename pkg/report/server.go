@@ -1,5 +1,5 @@
 // Package report serves the status page, its JSON form and the metrics. All
-// three are read-only views of one publish.Snapshot.
+// three are read-only views of one snapshot.Snapshot.
 package report
 
 import (
@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 )
 
 // Source gives the present state.
-type Source func(withIngresses bool) *publish.Snapshot
+type Source func(withIngresses bool) *snapshot.Snapshot
 
 // Serve answers on an address until ctx ends, and then returns nil. It calls
 // listening once it has the port.
@@ -101,9 +101,9 @@ func (h *handler) list(w http.ResponseWriter, r *http.Request) {
 }
 
 // writeJSON sends the Ingresses, which are the last field, a part at a time.
-func writeJSON(w http.ResponseWriter, s *publish.Snapshot) {
+func writeJSON(w http.ResponseWriter, s *snapshot.Snapshot) {
 	rows := s.Ingresses
-	s.Ingresses = []publish.Ingress{}
+	s.Ingresses = []snapshot.Ingress{}
 	head, _ := json.Marshal(s)
 	_, err := w.Write(head[:len(head)-len("]}")])
 	for i := 0; err == nil && i < len(rows); i += rowsPerPart {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/publish"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
 func TestAnswers(t *testing.T) {
@@ -31,7 +31,7 @@ func TestAnswers(t *testing.T) {
 	} {
 		asked := ""
 		reply := httptest.NewRecorder()
-		h := &handler{source: func(withIngresses bool) *publish.Snapshot {
+		h := &handler{source: func(withIngresses bool) *snapshot.Snapshot {
 			asked += fmt.Sprint(withIngresses)
 			return emptySnapshot()
 		}}
@@ -44,7 +44,7 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestReadersPastTheLimitAreTurnedAwayButNotScrapes(t *testing.T) {
-	h := &handler{source: func(_ bool) *publish.Snapshot { return emptySnapshot() }}
+	h := &handler{source: func(_ bool) *snapshot.Snapshot { return emptySnapshot() }}
 	for busy, want := range map[int64]string{maxReaders - 1: "200 200 200 ", maxReaders: "503 503 200 "} {
 		h.readers.Store(busy)
 		got := ""
@@ -62,9 +62,9 @@ func TestReadersPastTheLimitAreTurnedAwayButNotScrapes(t *testing.T) {
 func TestJSONInPartsIsTheJSONOfTheWhole(t *testing.T) {
 	for _, count := range []int{0, 1, rowsPerPart, rowsPerPart + 1, 3 * rowsPerPart} {
 		s := emptySnapshot()
-		s.Ingresses = []publish.Ingress{}
+		s.Ingresses = []snapshot.Ingress{}
 		for i := 0; i < count; i++ {
-			s.Ingresses = append(s.Ingresses, publish.Ingress{Name: fmt.Sprint(i)})
+			s.Ingresses = append(s.Ingresses, snapshot.Ingress{Name: fmt.Sprint(i)})
 		}
 		whole, _ := json.Marshal(s)
 		reply := httptest.NewRecorder()
@@ -75,7 +75,7 @@ func TestJSONInPartsIsTheJSONOfTheWhole(t *testing.T) {
 	}
 }
 
-func noSource(bool) *publish.Snapshot { return nil }
+func noSource(bool) *snapshot.Snapshot { return nil }
 
 func TestServeReportsATakenPortAndEndsWithItsContext(t *testing.T) {
 	holder, err := net.Listen("tcp", "127.0.0.1:0")

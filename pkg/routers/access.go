@@ -32,10 +32,16 @@ const (
 		`"observability":{"accessLogs":false,"metrics":false,"tracing":false}}},"middlewares":{"%[3]s":{"headers":{"customResponseHeaders":{"%s":"%[3]s"}}}}}}`
 	// ownRule takes the client, the header, the greeting, the secret and the API's prefix.
 	ownRule = `ClientIP(%q) && (Header(%[2]q, %q) && Method("HEAD") && Path("%[5]sversion") || Header(%[2]q, %[4]q) && Method("GET") && ` +
-		`(Path("%[5]sversion") || Path("%[5]soverview") || Path("%[5]shttp/routers") || Path("%[5]stcp/routers")))`
-)
+		`(Path("%[5]sversion") || Path("%[5]soverview") || Path("%[5]shttp/routers") || Path("%[5]stcp/routers") || ` +
+		`Path("%[5]shttp/middlewares") || Path("%[5]shttp/services") || Path("%[5]scertificates")))`
 
-var errTooOld = errors.New("is too old to tell which Ingress a router is for; upgrade to 3.7 or later")
+	httpList       = "http/routers"
+	tcpList        = "tcp/routers"
+	middlewareList = "http/middlewares"
+	serviceList    = "http/services"
+	// whole asks for a list in one page, since Traefik may reload between two.
+	whole = "?per_page=10000000"
+)
 
 // Access is the way to this Traefik's API.
 //
@@ -62,7 +68,7 @@ func NewAccess(traefik static.Config) (*Access, error) {
 	}
 	switch {
 	case static.IsV2():
-		return nil, tooOld("2")
+		return nil, errors.New("it does not work on Traefik 2; upgrade to 3.6 or later")
 	case len(traefik.EntryPoints) == 0 || traefik.Routes.Unread:
 		return nil, errors.New("a part of Traefik's configuration cannot be read; write its entry points and the options of its providers plainly")
 	case traefik.API == nil:
@@ -80,23 +86,26 @@ func NewAccess(traefik static.Config) (*Access, error) {
 		a.secret = hex.EncodeToString(random[:32])
 		a.proof = hex.EncodeToString(random[32:])
 	}
-	host, scheme := traefik.API.Host, "http://"
-	if host == "" || host == "0.0.0.0" || host == "::" {
-		host = a.local
-	} else if strings.Contains(host, ":") {
+	scheme := "http://"
+	if strings.HasPrefix(addressOf(own), "[") {
 		a.local = "::1"
 	}
 	if own.TLS {
 		scheme = "https://"
 	}
-	a.origin = scheme + net.JoinHostPort(host, strconv.Itoa(own.Port))
+	a.origin = scheme + addressOf(own)
 	// The other end is this very process, and its certificate is made out to others.
 	a.transport = &http.Transport{DialContext: dialer(a.local), DisableCompression: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
 	return a, nil
 }
 
-func tooOld(version string) error {
-	return fmt.Errorf("Traefik %.40s %w", version, errTooOld) //nolint:staticcheck // It is a name.
+// addressOf returns where an entry point is reached from within this process.
+func addressOf(each static.EntryPoint) string {
+	host := each.Host
+	if host == "" || host == "0.0.0.0" || host == "::" {
+		host = "127.0.0.1"
+	}
+	return net.JoinHostPort(host, strconv.Itoa(each.Port))
 }
 
 // dialer connects from a loopback address, also to an entry point that is bound to another.
@@ -110,7 +119,7 @@ func dialer(local string) func(context.Context, string, string) (net.Conn, error
 }
 
 // Configuration is the one router that Traefik is to be given, or empty if it needs
-// none. It opens nothing: it needs a loopback client, the secret, GET and one of four paths.
+// none. It opens nothing: it needs a loopback client, the secret, GET and one of its few paths.
 func (a *Access) Configuration() string {
 	if a.secret == "" {
 		return ""

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -68,11 +67,8 @@ func TestRoutersOfTheFormerClassMustHaveTimeToGo(t *testing.T) {
 func TestAVersionOfTheFormerClassMayBeLoadedLate(t *testing.T) {
 	s := newStory(t, static.Routes{})
 	s.edit("")
-	var none *Subject
-	former := Follow(none, s.current[0].Key, s.ingress, &served.Verdict{NGINX: true}, s.current[0].Exposed, false)
-	edited := *s.ingress
-	edited.Generation++
-	s.current[0] = Follow(former, former.Key, &edited, s.current[0].Verdict, former.Exposed, false)
+	s.current[0].Edited = true
+	s.current[0].WasNGINX = true
 	s.after(time.Second, "", listed(shopRule, ""))
 	s.after(5*time.Second, "routed", listed(shopRule, ""))
 }
@@ -138,13 +134,28 @@ func TestTheRoutersOfADeletedIngressDoNotVouchForItsSuccessor(t *testing.T) {
 	}
 }
 
-func TestWhichVersionsAreTooOld(t *testing.T) {
-	for version, want := range map[string]bool{"3.6.12": true, "v3.6.12": true, "v3.0.0-rc1": true, "2.11.2": true, "3.7.0": false, "v3.10.1": false, "4.0.0": false, "dev": false, "": false} {
-		if oldVersion.MatchString(version) != want {
-			t.Errorf("%q: want %t", version, want)
+func TestRoutersWithNoOriginCountOnlyAfterTheWait(t *testing.T) {
+	s := newStory(t, static.Routes{})
+	s.edit("")
+	s.after(time.Second, "", listed(shopRule, noOrigin))
+	s.after(5*time.Second, "routed", listed(shopRule, noOrigin))
+	s.after(time.Second, "unrouted router-disabled", listed(shopRule, noOrigin+`,"status":"disabled"`))
+}
+
+func TestAfterAnOutageAnEditWaitsForTraefiksRoutersToChange(t *testing.T) {
+	const other = `{"provider":"kubernetes","rule":"Host(\"other.test\")"}`
+	for _, recovers := range []bool{true, false} {
+		s := newStory(t, static.Routes{})
+		s.edit("")
+		s.after(time.Second, "routed", listed(shopRule, ""))
+		s.checker.away(s.now)
+		s.edit(`"T/router.tls.options":"modern@file"`)
+		s.after(time.Second, "", listed(shopRule, ""))
+		s.after(time.Minute, "", listed(shopRule, ""))
+		if recovers {
+			s.after(time.Second, "routed", listed(shopRule, ""), other)
+		} else {
+			s.after(time.Minute, "routed", listed(shopRule, ""))
 		}
-	}
-	if tableOf(t, `{"provider":"kubernetes"}`).tellsOrigins() || !tableOf(t, listed(shopRule, "")).tellsOrigins() {
-		t.Error("a router with no Ingress is not told from one with")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
 
@@ -24,27 +25,31 @@ type Subject struct {
 	Verdict *served.Verdict
 	// Exposed names the entry points where clients arrive.
 	Exposed []string
+	// Secure has those to which the Service sends its port 443.
+	Secure map[string]bool
+	// Move means that its next write would take DNS from another controller.
+	Move bool
 	// Edited means that this replica has seen another version, whose routers Traefik may still have.
 	Edited bool
-	// wasNGINX means that an earlier version was for the ingress-nginx provider, which may load it yet.
-	wasNGINX bool
+	// WasNGINX means that an earlier version was for the ingress-nginx provider, which may load it yet.
+	WasNGINX bool
 
 	// sum and generation are those of the Ingress.
 	sum        uint32
 	generation int64
-	// edit is shared by those that differ only in their entry points.
+	// edit is shared by those that differ only in their entry points, or in being a move.
 	edit *bool
 }
 
 // Follow returns the Subject of an Ingress, which is the last one if nothing that
-// Traefik reads has changed. With no last one, edited tells whether it is an edit.
-func Follow(last *Subject, key string, ingress *kube.Ingress, verdict *served.Verdict, exposed []string, edited bool) *Subject {
-	same := last != nil && last.generation == ingress.Generation && last.sum == ingress.Sum
-	if same && (last.Verdict == verdict || reflect.DeepEqual(last.Verdict, verdict)) && reflect.DeepEqual(last.Exposed, exposed) {
+// Traefik reads has changed.
+func Follow(last *Subject, key string, ingress *kube.Ingress, verdict *served.Verdict, made *plan.Plan, move bool) *Subject {
+	exposed, secure := made.Exposed, made.Secure
+	same := last != nil && last.generation == ingress.Generation && last.sum == ingress.Sum && last.Verdict.NGINX == verdict.NGINX && last.Verdict.Both == verdict.Both
+	if same && last.Move == move && (last.Verdict == verdict || reflect.DeepEqual(last.Verdict, verdict)) && reflect.DeepEqual(last.Exposed, exposed) && reflect.DeepEqual(last.Secure, secure) {
 		return last
 	}
-	next := &Subject{Key: key, Verdict: verdict, Exposed: exposed, Edited: edited || last != nil, sum: ingress.Sum, generation: ingress.Generation, edit: new(bool)}
-	next.wasNGINX = last != nil && (last.wasNGINX || last.Verdict.NGINX)
+	next := &Subject{Key: key, Verdict: verdict, Exposed: exposed, Secure: secure, Move: move, Edited: last != nil, sum: ingress.Sum, generation: ingress.Generation, edit: new(bool)}
 	if same {
 		next.Edited = last.Edited
 		next.edit = last.edit
@@ -52,10 +57,13 @@ func Follow(last *Subject, key string, ingress *kube.Ingress, verdict *served.Ve
 	return next
 }
 
-// Finding is the verdict on a Subject. Routed with a Cause is a doubt.
+// Finding is what the check says of a Subject. Routed with a Cause is a doubt. With neither,
+// a router that may take its requests is not understood.
 type Finding struct {
 	Routed bool
 	Cause  *Cause
+	// Risk means that the doubt holds a move.
+	Risk bool
 }
 
 // Unquestioned is the Finding of an Ingress that is routed beyond doubt, or is not checked.

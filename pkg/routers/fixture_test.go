@@ -8,6 +8,7 @@ import (
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
 const (
@@ -36,15 +37,17 @@ func subject(t *testing.T, annotations, spec string) *Subject {
 
 // listed is an enabled router of apps/shop on web. Later fields replace earlier ones.
 func listed(rule, fields string) string {
-	return fmt.Sprintf(`{"provider":"kubernetes","status":"enabled","using":["web"],"priority":30,"rule":%q,`+
-		`"observability":{"metadata":{"ingress":{"namespace":"apps","ingressName":"shop","serviceName":"app","servicePort":"80"}}}%s}`, rule, fields)
+	return fmt.Sprintf(`{"provider":"kubernetes","status":"enabled","using":["web"],"priority":30,"service":"apps-app-80","rule":%q,`+
+		`"metadata":{"kubernetes":{"primary":{"namespace":"apps","name":"shop"}}}%s}`, rule, fields)
 }
 
 func tableOf(t *testing.T, routers ...string) *table {
-	all := newTable()
-	if err := all.read(json.NewDecoder(strings.NewReader("[" + strings.Join(routers, ",") + "]"))); err != nil {
+	all := newTable(static.Routes{})
+	if err := all.read(httpList, json.NewDecoder(strings.NewReader("["+strings.Join(routers, ",")+"]"))); err != nil {
 		t.Fatal(err)
 	}
+	all.index()
+	all.fetch = func(string) error { return nil }
 	return all
 }
 

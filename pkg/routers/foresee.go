@@ -11,27 +11,32 @@ import (
 
 // In the plugin these only explain a router that is missing, so a Traefik that accepts more is not misjudged.
 var (
-	knownOption = regexp.MustCompile(`^router\.(entrypoints|middlewares|pathmatcher|priority|rulesyntax|observability(\.(accesslogs|metrics|tracing|traceverbosity))?|tls(\.options|\.certresolver|\.domains\.\d+\.(main|sans))?)$`)
+	knownOption = regexp.MustCompile(`^router\.(entrypoints|middlewares|pathmatcher|priority|rulesyntax|respondingtimeouts\.(read|write)timeout|observability(\.(accesslogs|metrics|tracing|traceverbosity))?|tls(\.options|\.certresolver|\.domains\.\d+\.(main|sans))?)$`)
 	pathMatcher = regexp.MustCompile(`^(Path(Prefix|Regexp)?)?$`)
-	strictPath  = regexp.MustCompile(`^(/[[:alnum:]._/-]*)?$`)
+	// certain matches the causes that no release of Traefik can do away with.
+	certain    = regexp.MustCompile(`^(missing-|resource-|external-)`)
+	strictPath = regexp.MustCompile(`^(/[[:alnum:]._/-]*)?$`)
 )
 
-// Foresee returns the first cause that the Kubernetes API shows for Traefik not to
-// route an Ingress, or nil. nginx means that its ingress-nginx provider serves it.
-// backends has Services of its namespace by name; nothing is said of one that is not there.
-func Foresee(ingress *kube.Ingress, nginx bool, options static.Routes, backends map[string]*kube.Backend) *Cause {
-	return newRequest(ingress, nginx).foresee(options, backends)
-}
-
-func (q *request) foresee(options static.Routes, backends map[string]*kube.Backend) *Cause {
+// foresee returns the first cause that the Kubernetes API shows for Traefik not to route some of the routes, or nil. With taken,
+// Traefik is known not to drop the whole Ingress. backends has Services by name; nothing is said of one that is not there.
+func (q *request) foresee(routes []*route, taken bool, options static.Routes, backends map[string]*kube.Backend) *Cause {
 	var cause *Cause
-	if !q.canary && len(q.routes) > 0 {
-		cause = q.refusal(options)
-		for i := 0; cause == nil && i < len(q.routes); i++ {
-			cause = q.obstacle(q.routes[i], options, backends)
+	for _, r := range routes {
+		if cause == nil && !q.canary {
+			cause = q.obstacle(r, options, backends)
 		}
 	}
+	if cause == nil && !q.canary && !taken && len(routes) > 0 {
+		cause = q.refusal(options)
+	}
 	return cause
+}
+
+// needsService reports whether a router depends on its Service. Like ingress-nginx,
+// that provider makes one whatever the Service is like, since Traefik 3.7.
+func (q *request) needsService(options static.Routes) bool {
+	return !q.nginx || q.passthrough || options.Before37
 }
 
 // refusal returns why the provider drops the whole Ingress.
@@ -39,10 +44,10 @@ func (q *request) refusal(options static.Routes) *Cause {
 	var cause *Cause
 	suspect, code := "", "unknown-annotation"
 	for name, value := range q.ingress.Annotations {
-		refused := strings.HasPrefix(name, "router.") && !knownOption.MatchString(name)
+		refused := strings.HasPrefix(name, "router.") && (!knownOption.MatchString(name) || (options.Before38 && strings.Contains(name, "timeouts.")))
 		if q.nginx {
 			code = "snippets-off"
-			refused = strings.HasSuffix(name, "-snippet") && value != "" && !options.Snippets
+			refused = strings.HasSuffix(name, "-snippet") && value != "" && !options.Snippets && !options.Before37
 		}
 		// Of several, the same one must be named each time.
 		if refused && name > suspect {
@@ -52,8 +57,12 @@ func (q *request) refusal(options static.Routes) *Cause {
 	}
 	for _, r := range q.routes {
 		for _, path := range r.paths {
-			if cause == nil && q.nginx && !options.LaxPaths && path.Type != "ImplementationSpecific" && !strictPath.MatchString(path.Path) {
-				cause = newCause("path-type", path.Path, path.Type)
+			if cause == nil && q.nginx && !options.LaxPaths && !options.Before37 && path.Type != "ImplementationSpecific" && !strictPath.MatchString(path.Path) {
+				more := ""
+				if pattern.MatchString(path.Path) && !q.regex() {
+					more = ", and since it is a regular expression, annotate the Ingress " + useRegex
+				}
+				cause = newCause("path-type", path.Path, path.Type, more)
 			}
 		}
 	}
@@ -64,8 +73,8 @@ func (q *request) refusal(options static.Routes) *Cause {
 func (q *request) obstacle(r *route, options static.Routes, backends map[string]*kube.Backend) *Cause {
 	first, matcher := r.paths[0], q.ingress.Annotations["router.pathmatcher"]
 	switch {
-	case r.bare && (!q.nginx || !first.Default):
-		return newCause("host-without-paths", first.Host)
+	case r.bare != "" && (!q.nginx || !first.Default):
+		return newCause("host-without-paths", r.bare)
 	case !q.nginx && first.Type == "ImplementationSpecific" && first.Path != "" && !pathMatcher.MatchString(matcher):
 		return newCause("path-matcher", matcher)
 	}
@@ -85,13 +94,14 @@ func (q *request) fault(path *kube.Path, backend *kube.Backend, options static.R
 	switch {
 	case path.Service == "":
 		return newCause("resource-backend")
-	case backend == nil || (q.nginx && (!q.passthrough || backend.ExternalName)):
-		// Like ingress-nginx, that provider makes a router whatever the Service is like.
+	case backend == nil || backend.Hidden || !q.needsService(options) || (q.nginx && backend.ExternalName):
 		return none
 	case backend.Missing:
 		return newCause("missing-service", service)
 	case backend.ExternalName && !options.ExternalNames:
 		return newCause("external-name", service)
+	case backend.Refused != "" && !q.nginx:
+		return newCause("service-annotation", service, backend.Refused)
 	}
 	var ports []string
 	for _, port := range backend.Ports {
@@ -104,5 +114,5 @@ func (q *request) fault(path *kube.Path, backend *kube.Backend, options static.R
 		}
 		ports = append(ports, strings.TrimSpace(number+" "+port.Name))
 	}
-	return newCause("missing-port", service, path.Port, strings.Join(ports, ", "))
+	return newCause("missing-port", path.Host+path.Path, service, path.Port, strings.Join(ports, ", "))
 }

@@ -1,22 +1,22 @@
 package routers
 
 import (
-	"sync/atomic"
+	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
 const (
 	// batch is how many Services are read before the routers get another look.
 	batch = 20
-	// mostWatched bounds the Services that are watched. The others are read once.
-	mostWatched = 100
 	// slowStart is how long a provider may be late before that is a problem.
 	slowStart = 8 * time.Second
+	// rarest is the longest pause between two reads of a Service, unless there are many.
+	rarest = 2 * time.Minute
 )
 
 // providerNames are those in Traefik's options.
@@ -24,151 +24,171 @@ var providerNames = map[string]string{ingressProvider: "kubernetesIngress", ngin
 
 // lookup is a Service that was read.
 type lookup struct {
+	namespace, name string
+	// backend is nil until the API server has answered.
 	backend *kube.Backend
-	// outdated ends its watch, and has it read again if it is still needed.
-	outdated *atomic.Bool
+	// It is read again at due, and pause doubles while it stays the same.
+	due   time.Time
+	pause time.Duration
 }
 
-// Lookups explains missing routers. It reads the Service of each once, and then
-// watches it, so that the cause stays true and a settled cluster sees no polling.
+// Lookups explains missing routers. It reads the Service of each, and again with a back-off.
 //
 //bundle:single
 type Lookups struct {
-	Client   *kube.Client
-	Group    *routine.Group
+	// Read returns a Service, or nil if the API server does not answer.
+	Read     func(namespace, name string, endpoints bool) *kube.Backend
 	Problems *logs.Problems
 	Options  static.Routes
 	// Found hands a Finding in, and reports whether it was taken.
 	Found func(subject *Subject, finding *Finding) bool
-	// Alarm is the Poller's, and is rung when there is work for explain.
-	Alarm *routine.Alarm
 
-	// known is by namespace and name.
+	// version is Traefik's.
+	version string
+	// known is by namespace and name. readAt is when one was last read again.
 	known   map[string]*lookup
+	readAt  time.Time
 	records []*record
 	// loaded has the providers that have ever had a router.
 	loaded  map[string]bool
 	reads   int
-	pending atomic.Bool
+	pending bool
 }
 
 // begin takes in the records that a table has left without a router.
-func (l *Lookups) begin(loaded map[string]bool, records []*record) {
+func (l *Lookups) begin(providers map[string]uint32, records []*record) {
 	if l.known == nil {
 		l.known = map[string]*lookup{}
+		l.loaded = map[string]bool{}
 	}
-	for provider := range l.loaded {
-		loaded[provider] = true
+	for provider := range providers {
+		l.loaded[provider] = true
 	}
-	l.loaded = loaded
 	l.records = records
-	l.pending.Store(true)
+	l.pending = true
+}
+
+// refresh reads the Service again that is most overdue, at most one a second. It returns the time until the next.
+func (l *Lookups) refresh(now time.Time) time.Duration {
+	first := &lookup{due: now.Add(rarest)}
+	for _, each := range l.known {
+		if each.due.Before(first.due) {
+			first = each
+		}
+	}
+	if first.due.After(now) {
+		return first.due.Sub(now)
+	}
+	if now.Sub(l.readAt) >= time.Second {
+		l.readAt = now
+		l.read(first, now)
+	}
+	return time.Second
+}
+
+// read keeps what it knew if there is no answer.
+func (l *Lookups) read(found *lookup, now time.Time) {
+	backend := l.Read(found.namespace, found.name, !l.Options.EmptyServices)
+	found.pause = within(2*found.pause+time.Second, rarest)
+	if backend == nil {
+		l.reads = batch
+	} else if !reflect.DeepEqual(backend, found.backend) {
+		found.backend = backend
+		found.pause = time.Second
+		l.pending = true
+	}
+	found.due = now.Add(found.pause)
 }
 
 // explain hands in the causes, or as many as it has time for. Traefik should have loaded what came before covered.
-func (l *Lookups) explain(covered time.Time) {
-	if !l.pending.Swap(false) {
-		return
-	}
+func (l *Lookups) explain(covered, now time.Time) {
 	l.reads = 0
 	needed := map[string]bool{}
-	// A provider with no router at all has loaded only if each of its Ingresses has
-	// a cause of its own. silent has one that has none.
+	// silent has an Ingress with no cause of each provider that has made no router at all.
 	silent := map[string]*record{}
-	var held []*record
-	var causes []*Cause
+	unknown := ""
 	for _, r := range l.records {
-		provider := r.fault.request.provider
 		if l.reads >= batch {
-			l.pending.Store(true)
+			l.pending = true
 			return
 		}
-		if silent[provider] == nil {
-			cause := l.cause(r, needed)
-			switch {
-			case l.loaded[provider]:
-				l.tell(r, &Finding{Cause: cause})
-			case cause.Code == unexplained:
-				silent[provider] = r
-			default:
-				held = append(held, r)
-				causes = append(causes, cause)
+		finding := l.find(r, needed, now)
+		provider := r.fault.request.provider
+		switch {
+		case finding == nil:
+		case finding.Cause != nil && finding.Cause.Code == unexplained && !l.loaded[provider]:
+			silent[provider] = r
+		default:
+			l.tell(r, finding)
+			if finding.Cause == nil && r.subject.Key > unknown {
+				unknown = r.subject.Key
 			}
 		}
 	}
-	for i, r := range held {
-		if silent[r.fault.request.provider] == nil {
-			l.tell(r, &Finding{Cause: causes[i]})
-		}
-	}
-	l.tidy(needed, silent, covered)
-}
-
-func (l *Lookups) tidy(needed map[string]bool, silent map[string]*record, covered time.Time) {
-	for key, found := range l.known {
+	l.pending = false
+	for key := range l.known {
 		if !needed[key] {
-			found.outdated.Store(true)
 			delete(l.known, key)
 		}
 	}
+	l.warn(silent, unknown, covered)
+}
+
+func (l *Lookups) warn(silent map[string]*record, unknown string, covered time.Time) {
 	for provider, name := range providerNames {
 		if r := silent[provider]; r == nil {
 			l.Problems.Clear(name)
 		} else if covered.Sub(r.since) > slowStart {
-			l.Problems.Raise(name, name, logs.Warn, "Traefik's "+name+" provider has made no router, so it has probably not loaded, and no Ingress of it can be checked; Traefik's log says why, most often that its role may not list Secrets")
+			l.Problems.Raise(name, name, logs.Warn, "Traefik's "+name+" provider has made no router, not even for "+r.subject.Key+", so it has probably not loaded; Traefik's log says why, most often that its role may not list Secrets")
 		}
+	}
+	if unknown == "" {
+		l.Problems.Clear("unknown")
+	} else {
+		l.Problems.Raise("unknown", "unknown", logs.Warn, fmt.Sprintf("the route check does not understand the routers of Traefik %.40s for some Ingresses, such as %s, so it blames none of those and moves none; upgrade the plugin, or try each and annotate it %s: off", l.version, unknown, kube.RouteCheckAnnotation))
 	}
 }
 
-func (l *Lookups) cause(r *record, needed map[string]bool) *Cause {
-	q := r.fault.request
+// find returns nil if there is no telling until the API server answers, or Traefik has recovered.
+func (l *Lookups) find(r *record, needed map[string]bool, now time.Time) *Finding {
+	q, answered := r.fault.request, true
 	backends := map[string]*kube.Backend{}
-	for _, path := range q.backends(r.fault.missing) {
-		// A path that is repeated without end must not cost a request each time.
-		if path.Service != "" && (!q.nginx || q.passthrough) && len(backends) < 3 {
-			needed[q.ingress.Namespace+"/"+path.Service] = true
-			backends[path.Service] = l.backend(q.ingress.Namespace, path.Service)
+	for _, missing := range r.fault.missing {
+		for _, path := range q.backends(missing) {
+			// A path that is repeated without end must not cost a request each time.
+			if path.Service != "" && q.needsService(l.Options) && len(backends) < 3 {
+				key := q.ingress.Namespace + "/" + path.Service
+				if needed[key] = true; l.known[key] == nil {
+					l.known[key] = &lookup{namespace: q.ingress.Namespace, name: path.Service}
+					l.reads++
+					l.read(l.known[key], now)
+				}
+				backends[path.Service] = l.known[key].backend
+				answered = answered && backends[path.Service] != nil
+			}
 		}
 	}
-	if cause := q.foresee(l.Options, backends); cause != nil {
-		return cause
+	cause := q.foresee(r.fault.missing, r.sum != 0, l.Options, backends)
+	switch {
+	// A Traefik that we have not seen may accept more.
+	case cause != nil && (r.fault.vague < tight || certain.MatchString(cause.Code)):
+		return &Finding{Cause: cause}
+	// Traefik watches Services apart, and may have yet to see this one.
+	case !answered || r.wary:
+		return nil
+	case r.fault.vague > 0:
+		return &Finding{}
 	}
-	return r.fault.cause
-}
-
-func (l *Lookups) backend(namespace, name string) *kube.Backend {
-	found := l.known[namespace+"/"+name]
-	if found == nil || found.outdated.Load() {
-		found = &lookup{backend: l.Client.GetBackend(namespace, name), outdated: &atomic.Bool{}}
-		l.known[namespace+"/"+name] = found
-		l.reads++
-		if found.backend == nil || len(l.known) <= mostWatched {
-			l.watch(namespace, name, found)
-		}
-	}
-	return found.backend
-}
-
-func (l *Lookups) watch(namespace, name string, found *lookup) {
-	l.Group.Repeat(func() bool {
-		if found.backend == nil {
-			routine.Sleep(l.Group.Context, routine.MaxBackoff)
-		} else if l.Client.BackendStays(namespace, name, found.backend) {
-			return !found.outdated.Load()
-		}
-		if !found.outdated.Swap(true) {
-			l.pending.Store(true)
-			l.Alarm.Set(0)
-		}
-		return false
-	})
+	return &Finding{Cause: r.fault.cause}
 }
 
 // tell hands a Finding in, unless it is the last one again. One that is not taken comes again after the next list.
 func (l *Lookups) tell(r *record, finding *Finding) {
-	text := "routed"
+	text := "unknown"
 	if finding.Cause != nil {
 		text = finding.Cause.Text()
+	} else if finding.Routed {
+		text = "routed"
 	}
 	if text != r.told {
 		r.told = ""

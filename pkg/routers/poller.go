@@ -3,30 +3,33 @@ package routers
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
 const (
-	// The counts of routers are read every quick while a verdict is open, and at least every slow.
+	// The counts of routers are read every quick while a finding is open, and at least every slow.
 	quick = 150 * time.Millisecond
 	slow  = 5 * time.Second
-	// The pause after a list is so many times as long as it took: while a verdict is open, and otherwise.
+	// The pause after a list is so many times as long as it took: while a finding is open, and otherwise.
 	hurriedThrift = 10
 	thrift        = 300
 	// patience is how long Traefik may fail to answer, as while it loads its first routes.
 	patience = 20 * time.Second
 )
 
-// oldVersion matches those before 3.7, with or without the v that some builds put in front.
-var oldVersion = regexp.MustCompile(`^\D*([0-2]|3\.[0-6])\b`)
+// These match versions with or without the v that some builds put in front. They only sharpen a cause.
+var (
+	before37 = regexp.MustCompile(`^\D*3\.[0-6]\b`)
+	before38 = regexp.MustCompile(`^\D*3\.[0-7]\b`)
+)
 
 // Poller reads tables for a Checker. The list of routers is large, so it reads only
-// their counts, and the list when those change, while a verdict is open, and now
+// their counts, and the list when those change, while a finding is open, and now
 // and then in case two changes have cancelled out.
 //
 //bundle:single
@@ -41,18 +44,21 @@ type Poller struct {
 	Eager bool
 	// Edits returns the number of Subjects so far.
 	Edits func() int
+	// Outages returns a number that changes when a watch of Ingresses fails, and is negative while one is down.
+	Outages func() int
 	// Fails is given the error with its fix when the check cannot work, and nil when it does again.
 	Fails func(err error)
 
-	version string
 	counts  string
 	edits   int
+	outages int
 	// newsAt is when an Ingress or the counts last changed.
-	newsAt       time.Time
-	listAt       time.Time
-	listTook     time.Duration
-	failingSince time.Time
-	failed       bool
+	newsAt         time.Time
+	listAt         time.Time
+	listTook       time.Duration
+	certificatesAt time.Time
+	failingSince   time.Time
+	failed         bool
 }
 
 // Step waits for the Alarm and asks once. It reports whether to go on.
@@ -68,11 +74,12 @@ func (p *Poller) Step() bool {
 			p.listAt = soon
 		}
 	}
-	err := p.look(now)
-	if errors.Is(err, errTooOld) {
-		p.Fails(err)
-		return false
+	lookups := p.Checker.lookups
+	if outages := p.Outages(); outages != p.outages || outages < 0 {
+		p.outages = outages
+		p.Checker.away(now)
 	}
+	err := p.look(now)
 	if err == nil {
 		p.failingSince = time.Time{}
 	}
@@ -89,12 +96,18 @@ func (p *Poller) Step() bool {
 		}
 	}
 	if !p.failed {
-		p.Checker.lookups.explain(now.Add(-p.Checker.wait))
+		pause = within(pause, lookups.refresh(now))
+		if lookups.pending {
+			lookups.explain(now.Add(-p.Checker.wait), now)
+		}
+		if len(p.Checker.certificates.known) > 0 && p.shake() {
+			pause = quick
+		}
 	}
 	routine.Sleep(p.Context, quick)
 	p.Alarm.Set(pause - quick)
 	// That may have put off a ring that came meanwhile.
-	if p.Edits() != p.edits || (!p.failed && p.Checker.lookups.pending.Load()) {
+	if p.Edits() != p.edits || (!p.failed && lookups.pending) {
 		p.Alarm.Set(0)
 	}
 	return true
@@ -110,7 +123,7 @@ func within(d, limit time.Duration) time.Duration {
 // look reads the counts, and the list if that is due.
 func (p *Poller) look(now time.Time) error {
 	err := p.Access.greet(p.Context)
-	if err == nil && p.version == "" {
+	if err == nil && p.Checker.lookups.version == "" {
 		err = p.readVersion()
 	}
 	counts := new(json.RawMessage)
@@ -135,26 +148,30 @@ func (p *Poller) look(now time.Time) error {
 func (p *Poller) readVersion() error {
 	reply := &struct{ Version string }{}
 	err := p.Access.get(p.Context, "version", func(body *json.Decoder) error { return body.Decode(reply) })
-	if p.version = reply.Version; oldVersion.MatchString(p.version) {
-		return tooOld(p.version)
-	}
+	lookups := p.Checker.lookups
+	lookups.version = reply.Version
+	NoteVersion(&lookups.Options, reply.Version)
 	return err
 }
 
-// list reads all routers in one page, since Traefik may reload between two.
+// NoteVersion sets the options that tell of Traefik's version.
+func NoteVersion(options *static.Routes, version string) {
+	options.Before37 = before37.MatchString(version)
+	options.Before38 = before38.MatchString(version)
+}
+
+// list reads all routers, and has them checked.
 func (p *Poller) list() error {
-	t, askedAt := newTable(), time.Now()
-	read := func(body *json.Decoder) error { return t.read(body) }
-	err := p.Access.get(p.Context, "http/routers?per_page=10000000", read)
+	t, askedAt := newTable(p.Checker.lookups.Options), time.Now()
+	t.fetch = func(list string) error {
+		return p.Access.get(p.Context, list+whole, func(body *json.Decoder) error { return t.read(list, body) })
+	}
+	err := t.fetch(httpList)
 	if err == nil && p.NGINX {
-		err = p.Access.get(p.Context, "tcp/routers?per_page=10000000", read)
+		err = t.fetch(tcpList)
 	}
 	if err != nil {
 		return err
-	}
-	// A build may call its version anything.
-	if !t.tellsOrigins() {
-		return tooOld(p.version)
 	}
 	if p.failed {
 		p.failed = false
@@ -177,6 +194,19 @@ func (p *Poller) list() error {
 	// However often the routes change, Traefik keeps half of this time to itself.
 	routine.Sleep(p.Context, p.listTook-quick)
 	return nil
+}
+
+// shake reports whether more handshakes are due. Traefik's list of certificates is only a hint to repeat some
+// sooner, and not every release has it.
+func (p *Poller) shake() bool {
+	c, now := p.Checker.certificates, time.Now()
+	if c.wrong && now.After(p.certificatesAt) {
+		list := new(json.RawMessage)
+		_ = p.Access.get(p.Context, "certificates"+whole, func(body *json.Decoder) error { return body.Decode(list) })
+		p.certificatesAt = now.Add(within(time.Since(now)*thrift, calmest))
+		c.take(string(*list), now)
+	}
+	return c.work(p.Context, time.Now())
 }
 
 // fail returns the pause before the next try. Each may leave a line in the access log, so they grow rare.

@@ -1,8 +1,6 @@
 package routers
 
 import (
-	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
@@ -12,11 +10,8 @@ import (
 type route struct {
 	// paths has more than one if the Ingress repeats it. Traefik then routes any one.
 	paths []*kube.Path
-	// rule is what Traefik would write. It writes variant for a prefix with
-	// strictPrefixMatching, or under the ingress-nginx provider with use-regex.
-	rule, variant string
-	// bare marks a host with no paths.
-	bare bool
+	// bare is the host with no paths that it is for, if any.
+	bare string
 }
 
 // request is what an Ingress asks of one provider.
@@ -26,13 +21,16 @@ type request struct {
 	// canary and passthrough are only ever set with nginx.
 	nginx, canary, passthrough bool
 	tls                        bool
-	routes                     []*route
-	byRule                     map[string]*route
+	tlsHosts                   []string
+	// hosts are those of the routes, each once if its paths stand together.
+	hosts  []string
+	routes []*route
+	byPath map[string]*route
 }
 
 func newRequest(ingress *kube.Ingress, nginx bool) *request {
 	spec := ingress.Spec()
-	q := &request{ingress: ingress, provider: ingressProvider, nginx: nginx, tls: spec.TLS, byRule: map[string]*route{}}
+	q := &request{ingress: ingress, provider: ingressProvider, nginx: nginx, tls: spec.TLS, tlsHosts: spec.TLSHosts, byPath: map[string]*route{}}
 	if ingress.Unchecked {
 		return q
 	}
@@ -43,78 +41,49 @@ func newRequest(ingress *kube.Ingress, nginx bool) *request {
 	}
 	fallback := &kube.Path{}
 	for _, path := range spec.Paths {
-		switch {
-		case path.Alone:
-			q.add(path, `PathPrefix("/")`, "")
-		case path.Default:
+		if path.Default && !path.Alone {
 			fallback = path
-		case q.passthrough:
-			q.add(path, hostRule("HostSNI", path.Host), "")
-		default:
-			q.addPath(path)
+		} else {
+			q.add(path)
 		}
 	}
 	if len(spec.Bare) > 0 {
 		q.addBare(spec, fallback)
 	}
+	for _, r := range q.routes {
+		if host := r.paths[0].Host; len(q.hosts) == 0 || q.hosts[len(q.hosts)-1] != host {
+			q.hosts = append(q.hosts, host)
+		}
+	}
 	return q
 }
 
-func (q *request) add(path *kube.Path, rule, variant string) *route {
-	r := q.byRule[rule]
+func (q *request) add(path *kube.Path) {
+	key := path.Host
+	if !q.passthrough {
+		key += " " + path.Path
+		if path.Type == "Exact" || (path.Type != "Prefix" && q.ingress.Annotations["router.pathmatcher"] != "" && !q.nginx) {
+			key += " " + path.Type
+		} else {
+			key = strings.TrimSuffix(key, "/")
+		}
+	}
+	r := q.byPath[key]
 	if r == nil {
-		r = &route{rule: rule, variant: variant}
-		q.byRule[rule] = r
+		r = &route{}
+		q.byPath[key] = r
 		q.routes = append(q.routes, r)
 	}
 	r.paths = append(r.paths, path)
-	return r
-}
-
-func hostRule(matcher, host string) string {
-	if host == "" {
-		return ""
-	}
-	return matcher + "(" + strconv.Quote(host) + ")"
-}
-
-func (q *request) addPath(path *kube.Path) {
-	host, text := hostRule("Host", path.Host), path.Path
-	if text == "" {
-		q.add(path, host, "")
-		return
-	}
-	if host != "" {
-		host += " && "
-	}
-	matcher := "PathPrefix"
-	if named := q.ingress.Annotations["router.pathmatcher"]; path.Type == "Exact" {
-		matcher = "Path"
-	} else if named != "" && path.Type != "Prefix" && !q.nginx {
-		matcher = named
-	}
-	rule := host + matcher + "(" + strconv.Quote(text) + ")"
-	strict := rule
-	if stem := strings.TrimSuffix(text, "/"); matcher == "PathPrefix" && stem != "" {
-		strict = fmt.Sprintf("%s(Path(%q) || PathPrefix(%q))", host, stem, stem+"/")
-	}
-	if q.nginx && matcher == "PathPrefix" {
-		rule = fmt.Sprintf("%sPathRegexp(%q)", host, "(?i)^"+text)
-	}
-	q.add(path, strict, rule)
 }
 
 // addBare adds the hosts with no paths, if anything should make them answer. Without that they are there for DNS.
 //
 //bundle:apart
 func (q *request) addBare(spec *kube.Spec, fallback *kube.Path) {
-	a, matcher := q.ingress.Annotations, "Host"
-	speaks := len(spec.Paths) == 0 && a["router.middlewares"] != ""
+	speaks := len(spec.Paths) == 0 && q.ingress.Annotations["router.middlewares"] != ""
 	if q.nginx {
-		speaks = q.passthrough || a["permanent-redirect"]+a["temporal-redirect"]+a["app-root"]+a["server-snippet"] != ""
-	}
-	if q.passthrough {
-		matcher = "HostSNI"
+		speaks = q.ingress.Answers
 	}
 	hasPaths := map[string]bool{}
 	for _, host := range spec.Bare {
@@ -125,17 +94,33 @@ func (q *request) addBare(spec *kube.Spec, fallback *kube.Path) {
 			hasPaths[path.Host] = true
 		}
 	}
-	speaks = speaks || fallback.Default
-	// Of several hosts, the ingress-nginx provider gives the default backend to one, by chance at each load.
-	if q.nginx && !q.passthrough && len(hasPaths) > 1 {
-		fallback = &kube.Path{}
-	}
+	bare := ""
 	for _, host := range spec.Bare {
-		if speaks && !hasPaths[host] {
-			added := q.add(&kube.Path{Host: host, Service: fallback.Service, Port: fallback.Port, Default: fallback.Default}, hostRule(matcher, host), "")
-			added.bare = true
+		if (speaks || fallback.Default) && !hasPaths[host] {
+			bare = host
+			q.addHost(host, bare, fallback)
 		}
 	}
+	// Some releases give the default backend to one host, another at each load. That shows only in all hosts together.
+	for _, path := range spec.Paths {
+		if bare != "" && q.nginx && !q.passthrough && fallback.Default && hasPaths[path.Host] {
+			hasPaths[path.Host] = false
+			q.addHost(path.Host, bare, fallback)
+		}
+	}
+}
+
+func (q *request) addHost(host, bare string, fallback *kube.Path) {
+	q.routes = append(q.routes, &route{bare: bare, paths: []*kube.Path{{Host: host, Service: fallback.Service, Port: fallback.Port, Default: fallback.Default}}})
+}
+
+// regex reports whether an annotation has its paths taken as regular expressions.
+func (q *request) regex() bool {
+	a := q.ingress.Annotations
+	if q.nginx {
+		return a["use-regex"] == "true" || a["rewrite-target"] != ""
+	}
+	return a["router.pathmatcher"] == "PathRegexp"
 }
 
 // backends returns the paths of a route whose backend Traefik may take. For TLS passthrough that is only "/".

@@ -2,17 +2,21 @@
 //
 // The plugin gives Traefik one router to its own API (access.go), and reads the
 // list of all routers through it (table.go) whenever that may have changed
-// (poller.go). What an Ingress asks for (request.go) is looked up in that list
-// (judge.go), and the result counts once the list is as new as the Ingress
-// (checker.go). Why a router is missing is for the Kubernetes API to show
-// (lookups.go, foresee.go). causes.go has the words.
+// (poller.go). For each host and path of an Ingress (request.go) it makes up a few
+// requests (probe.go), and works out which routers take them (rule.go, judge.go). The
+// result counts once the list is as new as the Ingress (checker.go). Why one is not routed
+// is for the routers (explain.go) or the Kubernetes API to show (lookups.go, foresee.go). causes.go has the words.
+//
+// Traefik changes the names of its routers, the spelling of their rules and its record
+// of their origin from one release to the next, so none of those is worked out in advance.
 package routers
 
 import (
 	"encoding/json"
 	"hash/crc32"
-	"regexp"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
 const (
@@ -20,69 +24,87 @@ const (
 	nginxProvider   = "kubernetesingressnginx"
 )
 
-var (
-	punctuation = regexp.MustCompile(`[^\pL\pN]+`)
-	// otherHost matches the ways to write a host besides Host("…"): a wildcard in
-	// the v2 syntax, and a host with its aliases.
-	otherHost = regexp.MustCompile(`^(?:(Host)Regexp(\(")\{subdomain:[^}]*\}|\((Host\("[^"]*"\))(?: \|\| Host\("(?:[^"\\]|\\.)*"\))+\))`)
-)
-
 // router is one of Traefik's, as its API lists it.
 type router struct {
 	Name, Provider, Rule, RuleSyntax, Service, Status string
 	Priority                                          int64
 	Using, Middlewares, Error                         []string
-	TLS                                               json.RawMessage
-	Observability                                     struct {
-		Metadata struct{ Ingress origin }
-	}
+	TLS                                               *routerTLS
+	// Traefik 3.7 has the origin in the first, and 3.8 in the second.
+	Observability, Metadata json.RawMessage
+
+	// Owner is the key of the Ingress that it says it was made from, if it does.
+	Owner string `json:"-"`
+	TCP   bool   `json:"-"`
 }
 
-// origin is the Ingress and the backend that a router was made from.
+type routerTLS struct {
+	CertResolver, Options string
+}
+
+// origins has each shape that is known. They are decoded apart, so that a new one cannot fail the list.
+type origins struct {
+	Metadata   struct{ Ingress origin }
+	Kubernetes struct{ Primary origin }
+}
+
 type origin struct {
-	Namespace, IngressName, ServiceName, ServicePort string
+	Namespace, Name, IngressName string
 }
 
-// index holds routers by their rule.
-type index map[string][]*router
+// rule is the routers that share one, as those of a path do on its entry points.
+type rule struct {
+	term    *term
+	routers []*router
+	sum     uint32
+	// foundFor is the last probe that has found it.
+	foundFor *probe
+}
 
 // table is Traefik's routers at one moment. It is large, and so is not kept.
 type table struct {
-	// routers and sums are by the key of their Ingress. A sum changes when any of its routers does.
-	routers map[string][]*router
-	sums    map[string]uint32
-	// others has by name those that name no Ingress, and internal by service and
-	// entry point those of Traefik's own, such as its redirections.
-	others   map[string]*router
-	internal map[string]*router
-	// loaded has the providers that have any router.
-	loaded map[string]bool
+	rules map[string]*rule
+	// A sum changes when any of its routers does. These are by the key of their Ingress, and by provider, with "" for all.
+	sums, providers map[string]uint32
+	// ofNGINX has the Ingresses for which the ingress-nginx provider has a router.
+	ofNGINX map[string]bool
+	// crdName is how an annotation names a Middleware.
+	crdName string
+	// accepted has the codes that the option accept dismisses.
+	accepted string
+	// fetch reads another of Traefik's lists into it, which is done only if that is needed. torn means that one has failed.
+	fetch func(list string) error
+	torn  bool
+	// types has that of each middleware in lower case, and servers the sum of each service's, by name.
+	types   map[string]string
+	servers map[string]uint32
 
-	// shared and alike are made when they are first needed.
-	shared map[string]index
-	alike  map[string][]string
+	// The rest is made by index. byStem is by host and stem, where the host is empty for any.
+	// lengths has those of the stems, and near the sums, by host.
+	byStem, byHost map[string][]*rule
+	lengths        map[string]map[int]bool
+	near           map[string]uint32
+	// namesakes is made by rival.
+	namesakes map[string]string
 }
 
-func newTable() *table {
-	return &table{routers: map[string][]*router{}, sums: map[string]uint32{}, others: map[string]*router{}, internal: map[string]*router{}, loaded: map[string]bool{}}
+func newTable(options static.Routes) *table {
+	t := &table{ofNGINX: map[string]bool{}, crdName: "namespace-name@kubernetescrd", rules: map[string]*rule{}, sums: map[string]uint32{}, providers: map[string]uint32{}, accepted: options.Accept}
+	if options.SafeNaming {
+		t.crdName = "namespace_name@kubernetescrd"
+	}
+	return t
 }
 
-// read takes in a list of routers, one at a time.
-func (t *table) read(body *json.Decoder) error {
+// read takes in one of Traefik's lists, an item at a time.
+func (t *table) read(list string, body *json.Decoder) error {
 	_, err := body.Token()
 	text := new(json.RawMessage)
 	for err == nil && body.More() {
-		r := &router{}
-		if err = body.Decode(text); err == nil {
-			err = json.Unmarshal(*text, r)
-		}
-		t.loaded[r.Provider] = true
-		if from := &r.Observability.Metadata.Ingress; from.IngressName != "" {
-			key := from.Namespace + "/" + from.IngressName
-			t.routers[key] = append(t.routers[key], r)
-			t.sums[key] += crc32.ChecksumIEEE(*text)
-		} else {
-			t.addOther(r)
+		if list == middlewareList || list == serviceList {
+			err = t.addPart(list, body)
+		} else if err = body.Decode(text); err == nil {
+			err = t.add(*text, list == tcpList)
 		}
 	}
 	if err == nil {
@@ -92,82 +114,132 @@ func (t *table) read(body *json.Decoder) error {
 	return err
 }
 
-func (t *table) addOther(r *router) {
-	switch r.Provider {
-	case nginxProvider:
-		t.others[r.Name] = r
-	case ingressProvider:
-		t.others[ingressProvider] = r
-	case "internal":
-		for _, name := range r.Using {
-			t.internal[r.Service+" "+name] = r
-		}
+// part is a middleware or a service. Nothing else is kept of those, which may hold a Secret's data.
+type part struct {
+	Name, Type   string
+	LoadBalancer struct{ Servers []struct{ URL string } }
+}
+
+func (t *table) addPart(list string, body *json.Decoder) error {
+	item := &part{}
+	err := body.Decode(item)
+	if list == middlewareList {
+		t.types[item.Name] = strings.ToLower(item.Type)
 	}
+	for _, server := range item.LoadBalancer.Servers {
+		t.servers[item.Name] += crc32.ChecksumIEEE([]byte(server.URL))
+	}
+	return err
 }
 
-// tellsOrigins reports whether the routers are those of a Traefik that names their Ingresses.
-func (t *table) tellsOrigins() bool {
-	return t.others[ingressProvider] == nil
+func (t *table) typeOf(middleware string) string {
+	if t.types == nil {
+		t.types = map[string]string{}
+		t.torn = t.fetch(middlewareList) != nil || t.torn
+	}
+	return t.types[middleware]
 }
 
-func addTo(all index, routers []*router, provider string) index {
-	for _, r := range routers {
-		if r.Provider == provider {
-			rule := r.Rule
-			if !strings.HasPrefix(rule, "Host(") {
-				rule = strings.Replace(otherHost.ReplaceAllString(rule, "$1$2$3"), `Host(".`, `Host("*.`, 1)
+func (t *table) serversOf(service string) uint32 {
+	if t.servers == nil {
+		t.servers = map[string]uint32{}
+		t.torn = t.fetch(serviceList) != nil || t.torn
+	}
+	return t.servers[service]
+}
+
+func (t *table) add(text json.RawMessage, tcp bool) error {
+	r, sum := &router{TCP: tcp}, crc32.ChecksumIEEE(text)
+	err := json.Unmarshal(text, r)
+	if r.Provider == ingressProvider || r.Provider == nginxProvider {
+		shapes := &origins{}
+		from := &shapes.Kubernetes.Primary
+		if _ = json.Unmarshal(r.Metadata, shapes); from.Name == "" {
+			_ = json.Unmarshal(r.Observability, shapes)
+			from = &shapes.Metadata.Ingress
+		}
+		if from.Namespace != "" && from.Name+from.IngressName != "" {
+			r.Owner = from.Namespace + "/" + from.Name + from.IngressName
+			t.sums[r.Owner] += sum
+			if r.Provider == nginxProvider {
+				t.ofNGINX[r.Owner] = true
 			}
-			all[rule] = append(all[rule], r)
 		}
 	}
-	return all
+	var none json.RawMessage
+	r.Metadata = none
+	r.Observability = none
+	t.providers[r.Provider] += sum
+	t.providers[""] += sum
+	shared := t.rules[r.Rule]
+	if shared == nil {
+		shared = &rule{}
+		t.rules[r.Rule] = shared
+	}
+	shared.routers = append(shared.routers, r)
+	shared.sum += sum
+	return err
 }
 
-// inNamespace returns all the ingress-nginx provider's routers there, which canaries share.
-//
-//bundle:apart
-func (t *table) inNamespace(namespace string) index {
-	if t.shared == nil {
-		t.shared = map[string]index{}
-		for key, routers := range t.routers {
-			in := strings.Split(key, "/")[0]
-			if t.shared[in] == nil {
-				t.shared[in] = index{}
+// index parses the rules. Most tables are like the one before, and need none.
+func (t *table) index() {
+	if t.near != nil {
+		return
+	}
+	t.byStem = map[string][]*rule{}
+	t.byHost = map[string][]*rule{}
+	t.lengths = map[string]map[int]bool{}
+	t.near = map[string]uint32{}
+	for text, each := range t.rules {
+		each.term = parseRule(text)
+		hosts := each.term.hosts
+		if len(hosts) == 0 {
+			hosts = []string{""}
+		}
+		for _, host := range hosts {
+			if t.lengths[host] == nil {
+				t.lengths[host] = map[int]bool{}
 			}
-			addTo(t.shared[in], routers, nginxProvider)
+			key := host + " " + each.term.stem
+			t.byStem[key] = append(t.byStem[key], each)
+			t.byHost[host] = append(t.byHost[host], each)
+			t.lengths[host][len(each.term.stem)] = true
+			t.near[host] += each.sum
 		}
 	}
-	return t.shared[namespace]
 }
 
-// namesake returns another Ingress whose routers Traefik names as it does those of this one.
-func (t *table) namesake(key string) string {
-	if t.alike == nil {
-		t.alike = map[string][]string{}
-		for other := range t.routers {
-			t.alike[normalized(other)] = append(t.alike[normalized(other)], other)
-		}
+// candidates returns the rules that may take what a probe asks, in a time that does not grow with the others.
+func (t *table) candidates(p *probe) []*rule {
+	var found []*rule
+	paths := p.paths[:1]
+	if p.paths[1] != p.paths[0] {
+		paths = p.paths[:2]
 	}
-	found := ""
-	for _, other := range t.alike[normalized(key)] {
-		if other != key && other > found {
-			found = other
+	for _, written := range paths {
+		path := strings.ToLower(written)
+		for _, host := range []string{p.host, wildcardOf(p.host), ""} {
+			for length := range t.lengths[host] {
+				if length <= len(path) {
+					for _, each := range t.byStem[host+" "+path[:length]] {
+						if each.foundFor != p {
+							each.foundFor = p
+							found = append(found, each)
+						}
+					}
+				}
+			}
 		}
 	}
 	return found
 }
 
-// catchAll returns the Ingress whose default backend a provider has taken.
-func (t *table) catchAll(provider string) string {
-	for key, routers := range t.routers {
-		if routers[0].Provider == provider && routers[0].Service == "default-backend" {
-			return key
-		}
+// sumNear changes when any router does that may take requests for these hosts.
+func (t *table) sumNear(hosts []string) uint32 {
+	t.index()
+	sum := t.near[""]
+	for _, host := range hosts {
+		sum += t.near[host] + t.near[wildcardOf(host)]
 	}
-	return ""
-}
-
-// normalized is how Traefik makes a name of any text.
-func normalized(text string) string {
-	return strings.Trim(punctuation.ReplaceAllString(text, "-"), "-")
+	return sum
 }

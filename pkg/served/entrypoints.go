@@ -42,7 +42,7 @@ func (r *Rules) ingressEntryPoints(annotation string) []static.EntryPoint {
 // the ingress-nginx provider makes for each rule.
 func (r *Rules) nginxEntryPoints() []static.EntryPoint {
 	provider := r.Traefik.NGINX
-	return r.pick([]string{provider.HTTPEntryPoint, provider.HTTPSEntryPoint}, provider.HTTPSEntryPoint == "", provider.HTTPEntryPoint == "")
+	return r.pick([]string{provider.HTTPEntryPoint, provider.HTTPSEntryPoint}, provider.HTTPSEntryPoint == "", provider.HTTPEntryPoint == "" && !provider.OnlyTLS)
 }
 
 // pick returns the TCP entry points that are named, with the default ones and

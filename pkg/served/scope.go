@@ -116,3 +116,11 @@ func contains(list []string, wanted string) bool {
 	}
 	return false
 }
+
+// NamespaceSelector returns the one by which NGINXNamespaces must be set, if any.
+func (r *Rules) NamespaceSelector() string {
+	if r.NGINX && r.Traefik.NGINX != nil {
+		return r.Traefik.NGINX.WatchNamespaceSelector
+	}
+	return ""
+}

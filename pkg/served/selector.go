@@ -19,10 +19,15 @@ var SelectorGrammar = strings.NewReplacer(
 	"VALUE", `\s*([[:alnum:]]([-\w.]{0,61}[[:alnum:]])?)?\s*`,
 ).Replace(`^(\s*(!\s*KEY|KEY(\s*(==|!=|=)VALUE|\s*[<>]\s*\d+|\s+(not)?in\s*\(VALUE(,VALUE)*\))?)\s*,)+$`)
 
+// IsSelector reports whether Kubernetes accepts a label selector.
+func IsSelector(text string) bool {
+	return strings.TrimSpace(text) == "" || regexp.MustCompile(SelectorGrammar).MatchString(text+",")
+}
+
 // SelectorFault says what is wrong with the label selector of Traefik's Ingress provider, if anything.
 func (r *Rules) SelectorFault() string {
 	selector := r.Selector()
-	if strings.TrimSpace(selector) == "" || regexp.MustCompile(SelectorGrammar).MatchString(selector+",") {
+	if IsSelector(selector) {
 		return ""
 	}
 	return fmt.Sprintf("Traefik refuses its option providers.kubernetesIngress.labelSelector=%.200q, and so routes no Ingress; write it as for kubectl --selector", selector)
@@ -38,7 +43,12 @@ func (r *Rules) Selector() string {
 
 // Selects reports whether that selector matches an Ingress.
 func (r *Rules) Selects(ingress *kube.Ingress) bool {
-	rest := strings.TrimSpace(r.Selector())
+	return Matches(r.Selector(), ingress)
+}
+
+// Matches reports whether a label selector does.
+func Matches(selector string, ingress *kube.Ingress) bool {
+	rest := strings.TrimSpace(selector)
 	if rest == "" {
 		return true
 	}

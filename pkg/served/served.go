@@ -95,6 +95,11 @@ func misconfigured(reason string) *Verdict {
 	return &Verdict{Misconfigured: true, Reason: reason}
 }
 
+// Dropped is the verdict on an Ingress with a router annotation that is known to be wrong.
+func Dropped(ingress *kube.Ingress) *Verdict {
+	return misconfigured("Traefik drops it because it cannot read its " + ingress.Routing.Broken + " annotation; correct that annotation's name or value")
+}
+
 // otherClass is the verdict on an Ingress whose class Traefik does not serve,
 // and that may be a slip for the one that it does.
 func otherClass(slip bool, reason string) *Verdict {
@@ -142,7 +147,7 @@ func (r *Rules) ingressProvider(ingress *kube.Ingress, selected bool, classes *k
 	}
 
 	if routing.Broken != "" {
-		return misconfigured("Traefik drops it because it cannot read its " + routing.Broken + " annotation; correct that annotation's name or value")
+		return Dropped(ingress)
 	}
 	if routing.CrossProvider && provider.CrossProviderNamespaces != nil && !contains(provider.CrossProviderNamespaces, ingress.Namespace) {
 		return misconfigured("Traefik drops it because it names middlewares or TLS options; add its namespace to the provider's crossProviderNamespaces")

@@ -17,7 +17,7 @@ func TestWhereTheAPIIs(t *testing.T) {
 		config, err := loadFlags(line)
 		got := "off"
 		if config.API != nil {
-			got = config.API.BasePath + " on " + config.API.Host
+			got = config.API.BasePath + " on " + config.EntryPoints[0].Host
 		}
 		if err != nil || got != want {
 			t.Errorf("%s: got %q (%v), want %q", line, got, err, want)

@@ -32,14 +32,18 @@ type Routes struct {
 	EmptyServices, ExternalNames, NativeLB bool
 	// These are the ingress-nginx provider's: allowSnippetAnnotations, and that strictValidatePathType is off.
 	Snippets, LaxPaths bool
+	// SafeNaming is that of the kubernetesCRD provider.
+	SafeNaming bool
+	// Accept is no option of Traefik's, but the plugin's.
+	Accept string
+	// These tell of Traefik's version, and are set by whoever learns it.
+	Before37, Before38 bool
 }
 
 // API says where Traefik's API can be reached.
 type API struct {
 	// BasePath is empty when it is not set.
 	BasePath string
-	// Host is that in the address of the entry point "traefik": empty for all.
-	Host string
 	// Insecure means that Traefik itself routes to it there.
 	Insecure bool
 }
@@ -83,6 +87,8 @@ type NGINXProvider struct {
 	IngressClassByName       bool
 	HTTPEntryPoint           string
 	HTTPSEntryPoint          string
+	// OnlyTLS is disableNonTLSRouters.
+	OnlyTLS bool
 	// Publisher names the option that turns Traefik's own publisher on, if any.
 	Publisher string
 }
@@ -90,12 +96,16 @@ type NGINXProvider struct {
 // EntryPoint is one of Traefik's listeners.
 type EntryPoint struct {
 	Name string
+	// Host is empty for all addresses.
+	Host string
 	// Port is 0 when the address names none.
 	Port      int
 	UDP       bool
 	AsDefault bool
 	// TLS reports whether http.tls is set.
 	TLS bool
+	// Trusting means that it believes the X-Forwarded headers of some clients.
+	Trusting bool
 	// Auxiliary marks "traefik" and the entry points of ping and Prometheus metrics.
 	Auxiliary bool
 }
@@ -106,4 +116,6 @@ type Log struct {
 	Format   string
 	FilePath string
 	NoColor  bool
+	// Captured means that Traefik's second interpreter runs plugins, which keeps their output from them.
+	Captured bool
 }

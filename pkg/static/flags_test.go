@@ -71,7 +71,7 @@ func TestEntryPointFlags(t *testing.T) {
 		{"manual routing", "--api --ping.manualRouting", implicitHTTP()},
 		{"own traefik", "--ping --entrypoints.traefik.address=:9000", []EntryPoint{{Name: "traefik", Port: 9000, Auxiliary: true}}},
 		{"own metrics", "--metrics.prometheus.entrypoint=m --entrypoints.m.address=:9100/tcp", []EntryPoint{{Name: "m", Port: 9100, Auxiliary: true}}},
-		{"UDP", "--entrypoints.dns --entrypoints.dns.address=[::1]:53/UDP", []EntryPoint{{Name: "dns", Port: 53, UDP: true}}},
+		{"UDP", "--entrypoints.dns --entrypoints.dns.address=[::1]:53/UDP", []EntryPoint{{Name: "dns", Host: "::1", Port: 53, UDP: true}}},
 		{"an index is a level", "--entrypoints[0].address=:81", []EntryPoint{{Name: "[0]", Port: 81}}},
 		{"port by name", "--entrypoints.a.address=:https", []EntryPoint{{Name: "a", Port: 443}}},
 		{"the spelling that sorts first", "--entrypoints.web.address=:81 --entrypoints.Web.asDefault --entrypoints.web.http.tls", []EntryPoint{{Name: "Web", Port: 81, AsDefault: true, TLS: true}}},

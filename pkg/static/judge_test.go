@@ -131,9 +131,9 @@ func (j *judged) entryPoints() []EntryPoint {
 	var list []EntryPoint
 	for name, e := range j.EntryPoints {
 		address, protocol, _ := strings.Cut(e.Address, "/")
-		_, service, _ := net.SplitHostPort(address)
+		host, service, _ := net.SplitHostPort(address)
 		port, _ := net.LookupPort("", service)
-		list = append(list, EntryPoint{Name: name, Port: port, UDP: strings.ToLower(protocol) == "udp", AsDefault: e.AsDefault, TLS: e.HTTP.TLS != nil})
+		list = append(list, EntryPoint{Name: name, Host: host, Port: port, UDP: strings.ToLower(protocol) == "udp", AsDefault: e.AsDefault, TLS: e.HTTP.TLS != nil})
 	}
 	if len(list) == 0 {
 		list = implicitHTTP()
@@ -191,10 +191,6 @@ func judge(form, text string) (config Config, err error) {
 	config.Routes = j.routes()
 	if j.API != nil {
 		config.API = &API{BasePath: j.API.BasePath, Insecure: j.API.Insecure}
-		if own := j.EntryPoints["traefik"]; own != nil {
-			address, _, _ := strings.Cut(own.Address, "/")
-			config.API.Host, _, _ = net.SplitHostPort(address)
-		}
 	}
 	if j.Log != nil {
 		config.Log = *j.Log

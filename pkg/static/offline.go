@@ -1,3 +1,6 @@
+//go:build gc
+// +build gc
+
 package static
 
 import (
@@ -17,6 +20,10 @@ type Reading struct {
 	// Alias is empty unless the plugin is installed. Options are then its own, as Traefik hands them over.
 	Alias   string
 	Options map[string]interface{}
+	// OldSyntax means that rules have the syntax v2 by default, and Certificates that the file provider or an entry point's resolver may give some.
+	OldSyntax, Certificates bool
+	// Version2 is set by whoever learns it.
+	Version2 bool
 }
 
 // Read is Load for a Traefik whose files read gives, with whether each is there. The error is one of read's.
@@ -53,7 +60,10 @@ func Read(args, environ []string, read func(path string) (string, bool, error)) 
 
 func readingOf(source, text string, tree *node) *Reading {
 	config, err := configFrom(source, text, tree)
-	r := &Reading{Config: config, Unreadable: err}
+	r := &Reading{Config: config, Unreadable: err, OldSyntax: below(tree, "core", "defaultRuleSyntax").value == "v2", Certificates: len(below(tree, "providers", "file").children) > 0}
+	for _, entryPoint := range below(tree, "entryPoints").children {
+		r.Certificates = r.Certificates || below(entryPoint, "http", "tls", "certResolver").value != ""
+	}
 	for _, kind := range []string{"plugins", "localPlugins"} {
 		for alias, entry := range below(tree, "experimental", kind).children {
 			if strings.HasSuffix(below(entry, "moduleName").value, "/traefik-status-publisher") {

@@ -27,6 +27,7 @@ func configFrom(source, text string, tree *node) (Config, error) {
 			Format:   stringOption(log, "format", ""),
 			FilePath: stringOption(log, "filePath", ""),
 			NoColor:  boolOption(log, "noColor"),
+			Captured: stringOption(subsection(lenient(root), "experimental"), "defaultRuntimeVersion", "") == "v2",
 		},
 	}
 	if root.doubt.what != "" {
@@ -40,19 +41,16 @@ func api(root section) *API {
 	if !isOn(s) {
 		return nil
 	}
-	found := &API{BasePath: stringOption(s, "basePath", ""), Insecure: boolOption(s, "insecure")}
-	all := subsection(root, "entryPoints")
-	if n := declaredEntryPoints(all)[internalEntryPoint]; n != nil {
-		own := section{prefix: all.prefix + internalEntryPoint + ".", nodes: []*node{n}, doubt: all.doubt}
-		host, _, _ := net.SplitHostPort(strings.Split(stringOption(own, "address", ""), "/")[0])
-		found.Host = host
-	}
-	return found
+	return &API{BasePath: stringOption(s, "basePath", ""), Insecure: boolOption(s, "insecure")}
 }
 
-// routes has a doubt of its own, so that none of these options can stop the publishing.
+// lenient gives a section a doubt of its own, so that an option that is read in it cannot stop the publishing.
+func lenient(s section) section {
+	return section{nodes: s.nodes, doubt: &doubt{}}
+}
+
 func routes(providers section) Routes {
-	s := section{nodes: providers.nodes, doubt: &doubt{}}
+	s := lenient(providers)
 	ingress, nginx := optionalSection(s, "kubernetesIngress"), optionalSection(s, "kubernetesIngressNGINX")
 	found := Routes{
 		Throttle:        stringOption(s, "providersThrottleDuration", ""),
@@ -62,6 +60,7 @@ func routes(providers section) Routes {
 		ExternalNames:   boolOption(ingress, "allowExternalNameServices"),
 		NativeLB:        boolOption(ingress, "nativeLBByDefault"),
 		Snippets:        boolOption(nginx, "allowSnippetAnnotations"),
+		SafeNaming:      boolOption(optionalSection(lenient(s), "kubernetesCRD"), "safeNaming"),
 		LaxPaths:        len(lookup(nginx, "strictValidatePathType")) > 0 && !boolOption(nginx, "strictValidatePathType"),
 	}
 	found.Unread = s.doubt.what != ""
@@ -114,6 +113,7 @@ func nginxProvider(s section) *NGINXProvider {
 		IngressClassByName:       boolOption(s, "ingressClassByName"),
 		HTTPEntryPoint:           stringOption(s, "httpEntryPoint", ""),
 		HTTPSEntryPoint:          stringOption(s, "httpsEntryPoint", ""),
+		OnlyTLS:                  boolOption(lenient(s), "disableNonTLSRouters"),
 	}
 	if stringOption(s, "publishService", "") != "" {
 		p.Publisher = s.prefix + "publishService"
@@ -177,10 +177,13 @@ func entryPoint(all section, name string, n *node) EntryPoint {
 	address, protocol, _ := strings.Cut(stringOption(s, "address", ""), "/")
 	// Traefik does not start on an address that fails here, but for the empty one,
 	// which means any port.
-	_, service, _ := net.SplitHostPort(address)
+	host, service, _ := net.SplitHostPort(address)
 	port, _ := net.LookupPort("", service)
+	forwarded := subsection(lenient(s), "forwardedHeaders")
 	return EntryPoint{
+		Trusting:  boolOption(forwarded, "insecure") || len(listOption(forwarded, "trustedIPs")) > 0,
 		Name:      name,
+		Host:      host,
 		Port:      port,
 		UDP:       strings.EqualFold(protocol, "udp"),
 		AsDefault: boolOption(s, "asDefault"),

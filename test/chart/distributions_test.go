@@ -57,7 +57,7 @@ func helmChartConfig(t *testing.T, text string) h.HelmRelease {
 
 func TestK3s(t *testing.T) {
 	t.Parallel()
-	for _, example := range []string{"k3s/helmchartconfig.yaml", "k3s/helmchartconfig-catalog.yaml"} {
+	for _, example := range []string{"k3s/helmchartconfig.yaml", "catalog/k3s.yaml"} {
 		t.Run(example, func(t *testing.T) {
 			r := install(t, valuesFile(k3sValues), helmChartConfig(t, h.Example(t, example)))
 			shop := r.Ingress("shop")
@@ -89,7 +89,7 @@ func TestK3sKeepsTheUsersOwnValuesContent(t *testing.T) {
 
 func TestRKE2(t *testing.T) {
 	t.Parallel()
-	for _, example := range []string{"rke2/helmchartconfig.yaml", "rke2/helmchartconfig-catalog.yaml"} {
+	for _, example := range []string{"rke2/helmchartconfig.yaml", "catalog/rke2.yaml"} {
 		t.Run(example, func(t *testing.T) {
 			r := install(t, valuesFile(rke2Values), helmChartConfig(t, h.Example(t, example)))
 			require.NotEmpty(t, r.Service("rke2-traefik").Spec.ClusterIP)

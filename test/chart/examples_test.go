@@ -46,7 +46,7 @@ deployment: {podAnnotations: {team: edge}}`)
 
 func TestArgoCDApplications(t *testing.T) {
 	t.Parallel()
-	for route, example := range map[string]string{"catalog": "argocd/application-catalog.yaml", "inline": "argocd/application.yaml"} {
+	for route, example := range map[string]string{"catalog": "catalog/argocd.yaml", "inline": "argocd/application.yaml"} {
 		t.Run(route, func(t *testing.T) {
 			r := install(t, h.HelmExample(t, example))
 			require.Equal(t, 2, r.Workload.Replicas)
@@ -171,5 +171,15 @@ func TestSwitchFromIngressNginx(t *testing.T) {
 		old.Gets(publicIP)
 		r.untroubled()
 		r.refusedFromNginx().Keeps(h.NginxAddress)
+	})
+}
+
+func TestAWaveFromIngressNginx(t *testing.T) {
+	onBothRoutes(t, examples(t, "ingress-nginx/beside.values.yaml", "ingress-nginx/switch.values.yaml", "ingress-nginx/wave.values.yaml"), func(_ *testing.T, r *release) {
+		old := r.fromNginx()
+		r.startPublic().Routes(old)
+		old.Keeps(h.NginxAddress)
+		old.Edit(h.Label("moves-to", "traefik"))
+		old.Gets(publicIP)
 	})
 }

@@ -1,6 +1,7 @@
 package chart_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ func TestThePluginTakesTheOptionsOfTheExamples(t *testing.T) {
 	}{
 		"dry run":            {on("helm/dry-run.values.yaml"), []string{"as a dry run", publicIP}, nil},
 		"tunnel":             {on("helm/tunnel.values.yaml"), []string{"edge.example.org"}, nil},
-		"RKE2, old chart":    {examples(t, "rke2/helmchartconfig-catalog.yaml"), []string{"10.0.0.1"}, []string{"pods"}},
+		"RKE2, old chart":    {examples(t, "catalog/rke2.yaml"), []string{"10.0.0.1"}, []string{"pods"}},
 		"from ingress-nginx": {on("ingress-nginx/beside.values.yaml", "ingress-nginx/switch.values.yaml"), []string{"kubernetesIngressNGINX"}, nil},
 		"other letter case":  {append(on(), options("{ADDRESSES: Edge.Example.org}"), flags("--providers.plugin.StatusPublisher.DryRun=True")), []string{"as a dry run", "edge.example.org"}, nil},
 		"switched off":       {append(on("helm/tunnel.values.yaml"), flags(pluginFlag+"=false")), []string{"is turned off"}, nil},
@@ -47,5 +48,37 @@ func TestThePluginTakesTheOptionsOfTheExamples(t *testing.T) {
 			traefik.Logs(h.Info, row.startUp...)
 			require.Empty(t, traefik.Lines(h.Error))
 		})
+	}
+}
+
+func TestBesideIngressNginxTraefiksOwnPublisherIsOffOrRefused(t *testing.T) {
+	if beforeChart40(t) {
+		t.Skip("the recipe needs chart 40.0")
+	}
+	beside := h.HelmExample(t, "ingress-nginx/beside.values.yaml")
+	for _, own := range []string{"{publishService: {enabled: true}}", "{publishStatusAddress: 192.0.2.1}"} {
+		values := valuesFile("providers: {kubernetesIngressNGINX: " + own + "}")
+		text, err := template(t, values, inline(t), beside)
+		require.NoError(t, err)
+		require.NotRegexp(t, "(?i)nginx.publish", fmt.Sprint(workloads(t, text)[0].Spec.Template.Spec.Containers[0].Args))
+		_, err = template(t, inline(t), beside, values)
+		require.ErrorContains(t, err, "remove publishService and publishStatusAddress")
+	}
+	_, err := template(t, flags("--providers.kubernetesIngressNGINX.publishService=a/b"), inline(t), beside)
+	require.ErrorContains(t, err, "remove publishService and publishStatusAddress")
+}
+
+func TestHelmChecksTheOptionsOfAMove(t *testing.T) {
+	for options, want := range map[string]string{
+		"{accept: [shadowed, Wrong-Certificate], moveSelector: 'wave in (1,2)'}": "",
+		"{accept: [shadowed, no-router]}":                                        `option accept is wrong: at "no-router", list only wrong-certificate`,
+		"{moveSelector: 'wave: 1'}":                                              "option moveSelector is wrong",
+	} {
+		_, err := template(t, inline(t), valuesFile("experimental: {localPlugins: {statuspublisher: {options: "+options+"}}}"))
+		if want == "" {
+			require.NoError(t, err)
+		} else {
+			require.ErrorContains(t, err, want)
+		}
 	}
 }

@@ -15,8 +15,9 @@ func TestTheGatewayNamesTheEdgeHostUnderStockRBAC(t *testing.T) {
 	r := withHelm(t)
 	r.InstallGatewayCRDs()
 	r.upgrade(nil, clusterIPService(t), inline(t), h.HelmExample(t, "dns/gateway.values.yaml"))
-	if beforeChart40(t) {
-		r.Version = "3.6.12" // These charts grant only what the Gateway provider of their own Traefik reads.
+	// A chart grants only what the Gateway provider of its own Traefik reads.
+	if r.Version = h.PrebuiltTraefik; beforeChart40(t) {
+		r.Version = "3.6.12"
 	}
 	r.Apply(r.Manifests(h.Example(t, "dns/edge.yaml")))
 	r.start()

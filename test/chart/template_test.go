@@ -139,8 +139,8 @@ func TestTheManualsLineNestsTheFileUnderADependency(t *testing.T) {
 	t.Parallel()
 	root, err := h.Root()
 	require.NoError(t, err)
-	line := regexp.MustCompile(`(?m)^(.*echo 'traefik:'.*) > \S+$`).FindStringSubmatch(read(t, filepath.Join(root, "docs", "install.md")))
-	require.NotNil(t, line, "docs/install.md has no such line")
+	line := regexp.MustCompile(`(?m)^(.*echo 'traefik:'.*) > \S+$`).FindStringSubmatch(read(t, filepath.Join(root, "docs", "install-reference.md")))
+	require.NotNil(t, line, "docs/install-reference.md has no such line")
 	nested := func(name string) h.HelmRelease {
 		cmd := exec.CommandContext(t.Context(), "sh", "-c", strings.Replace(line[1], "traefik:", name+":", 1))
 		cmd.Dir = root

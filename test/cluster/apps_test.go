@@ -19,7 +19,7 @@ import (
 
 const (
 	// pinger is a container that answers /ping on port 8080.
-	pinger = `name: pinger, image: "traefik:v3.7.1", args: [--ping=true, --global.checkNewVersion=false]`
+	pinger = `name: pinger, image: "traefik:v3.8.3", args: [--ping=true, --global.checkNewVersion=false]`
 
 	backend = `
 {apiVersion: v1, kind: Namespace, metadata: {name: apps}}
@@ -57,11 +57,11 @@ func (u *user) awaitAddress(name, want string) {
 }
 
 // publishes makes an Ingress, and waits until it has the address and is answered there.
-func (u *user) publishes(name, address string, port int) {
+func (u *user) publishes(name, address string) {
 	u.t.Helper()
 	u.addIngress(name)
 	u.awaitAddress(name, address)
-	u.answers(name, address, port)
+	u.answers(name, address, 80)
 }
 
 // answers has the kubelet send the request, as a readiness probe, since only the cluster can reach the address.

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// ownValues have a ClusterIP Service, for which Traefik's own publisher empties every status.
+	// ownValues have a ClusterIP Service, for which Traefik's own publisher empties every status before 3.8.1.
 	ownValues = `
-image: {tag: v3.7.1}
+image: {tag: v3.8.3}
 global: {checkNewVersion: false}
 service: {spec: {type: ClusterIP}}
 `
@@ -54,8 +54,6 @@ func TestTheReadmesCommands(t *testing.T) {
 
 	forecaster, err := h.KubectlPlugin()
 	require.NoError(t, err)
-	// The backend and the request run Traefik's image too, and would be taken for further installs.
-	u.run("kubectl --namespace apps delete deployment web --cascade=foreground; kubectl --namespace apps delete pods --all")
 	_, look, _ := strings.Cut(u.block("README.md", "1. Look", "sh"), "make install\n")
 	require.Regexp(t, `(?s)Traefik: ingress/traefik.*apps/shop +`+u.clusterIP()+` +\(no change\)`, u.run(`PATH="$PATH:$1"; `+look, filepath.Dir(forecaster)))
 }
@@ -83,7 +81,7 @@ func TestUpgradeRollbackAndUninstallEmptyNoStatus(t *testing.T) {
 					u.started(pod, version)
 				}
 				steps++
-				u.publishes(fmt.Sprint("step-", steps), u.clusterIP(), 80)
+				u.publishes(fmt.Sprint("step-", steps), u.clusterIP())
 			}
 			step(strings.Replace(u.readme("helm"), inlineValues, "old.values.yaml", 1), old.Name)
 			step(u.readme("helm upgrade"), u.version())
@@ -100,7 +98,7 @@ func TestUpgradeRollbackAndUninstallEmptyNoStatus(t *testing.T) {
 			require.Empty(t, changes())
 
 			// Leaving the manual's values out does the harm that it warns of, which shows that the watch can tell.
-			u.save("your-values.yaml", own)
+			u.save("your-values.yaml", strings.Replace(own, h.NewestTraefik, h.PrebuiltTraefik, 1))
 			u.run(uninstall)
 			u.eventually(func(t *assert.CollectT) {
 				require.Contains(t, changes(), fmt.Sprintf(`step-1: from %q to ""`, u.clusterIP()))
@@ -109,13 +107,44 @@ func TestUpgradeRollbackAndUninstallEmptyNoStatus(t *testing.T) {
 	}
 }
 
+func TestAnUpgradeOfTraefikChangesNoStatus(t *testing.T) {
+	u := newUser(t)
+	own := ownValues + "deployment: {replicas: 2}\n"
+	u.save("your-values.yaml", strings.Replace(own, h.NewestTraefik, h.PrebuiltTraefik, 1))
+	u.addIngress("shop")
+	u.addIngress("broken")
+	u.run("kubectl --namespace apps annotate ingress broken traefik.ingress.kubernetes.io/router.middlewares=apps-absent@kubernetescrd")
+	u.run(u.readme("helm"))
+	u.rolledOut("deployment", 2)
+	const statuses = `kubectl --namespace apps get ingress shop broken -o jsonpath='{range .items[*]}{.metadata.resourceVersion} {.status}{"\n"}{end}'`
+	var before string
+	u.eventually(func(t *assert.CollectT) {
+		before = u.run(statuses)
+		require.Regexp(t, `^[^\n]*"ip"[^\n]*\n.*NotRouted`, before)
+	})
+
+	u.save("your-values.yaml", own)
+	u.run(u.readme("helm upgrade"))
+	pods := u.rolledOut("deployment", 2)
+	for _, pod := range pods {
+		u.eventually(func(t *assert.CollectT) {
+			log := u.started(pod, u.version())
+			require.Contains(t, log, "Traefik version "+h.NewestTraefik)
+			require.Contains(t, log, "apps/broken: misconfigured")
+		})
+	}
+	u.publishes("later", u.clusterIP())
+	require.Equal(t, before, u.run(statuses))
+	require.NotContains(t, strings.Split(before, "\n")[0], "NotRouted")
+}
+
 func TestThePlainManifests(t *testing.T) {
 	u := newUser(t)
 	const ping = "            - --ping=true\n"
 	u.save("manifests.yaml", strings.Replace(h.ReadyFile(t, "manifests.yaml"), ping, ping+"            - --global.checkNewVersion=false\n", 1))
 	u.run(u.block("examples/manifests/README.md", "Plain manifests", "sh"))
 	pod := u.rolledOut("deployment", 1)[0]
-	u.publishes("shop", u.clusterIP(), 80)
+	u.publishes("shop", u.clusterIP())
 	u.untroubled(u.started(pod, u.version()))
 }
 

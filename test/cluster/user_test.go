@@ -95,11 +95,20 @@ func (u *user) save(name, text string) {
 // block returns the first block of code in that language after a heading of a page.
 func (u *user) block(page, heading, language string) string {
 	u.t.Helper()
+	return u.blocks(page, heading, language)[0]
+}
+
+// blocks returns all from there on.
+func (u *user) blocks(page, heading, language string) (blocks []string) {
+	u.t.Helper()
 	text, err := os.ReadFile(filepath.Join(u.root, page))
 	require.NoError(u.t, err)
-	found := regexp.MustCompile(`(?ms)^#+ ` + regexp.QuoteMeta(heading) + "$.*?^```" + language + "\n(.*?)^```").FindSubmatch(text)
-	require.NotNil(u.t, found, "%s has no %s under %q", page, language, heading)
-	return string(found[1])
+	rest := regexp.MustCompile(`(?ms)^#+ ` + regexp.QuoteMeta(heading) + "$.*").Find(text)
+	for _, found := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllSubmatch(rest, -1) {
+		blocks = append(blocks, string(found[1]))
+	}
+	require.NotEmpty(u.t, blocks, "%s has no %s under %q", page, language, heading)
+	return blocks
 }
 
 // readme returns the commands that the README installs and checks with, or those of them that start so.

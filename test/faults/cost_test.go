@@ -99,9 +99,9 @@ func TestReadersThatNeverReadHoldUpNeitherMetricsNorDecisions(t *testing.T) {
 		names = append(names, fmt.Sprintf("n%d%s.example.org", i, strings.Repeat("."+strings.Repeat("x", 56), 4)))
 	}
 	f := newFleet(t)
-	shops := f.Ingresses("shop", 150)
+	f.Ingresses("shop", 150)
 	traefik := f.Run(h.Traefik{Listen: true, Options: []string{"addresses=" + strings.Join(names, ","), "dryRun=true"}})
-	traefik.Reports(shops[len(shops)-1], "pending")
+	traefik.Logs(h.Info, "Dry run: 150 of 150")
 
 	var stalled []net.Conn
 	for range 4 {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -50,43 +49,12 @@ func TestIngressChangesDuringAWrite(t *testing.T) {
 // refuse has an admission policy refuse every write to victim's status.
 func refuse(reason metav1.StatusReason) func(*scene) func() {
 	return func(s *scene) func() {
-		api, meta := s.Client.AdmissionregistrationV1(), metav1.ObjectMeta{Name: strings.ToLower(string(reason))}
-		rule := admissionv1.NamedRuleWithOperations{}
-		rule.Operations = []admissionv1.OperationType{admissionv1.Update}
-		rule.Rule = admissionv1.Rule{APIGroups: []string{"networking.k8s.io"}, APIVersions: []string{"v1"}, Resources: []string{"ingresses/status"}}
-		_, err := api.ValidatingAdmissionPolicies().Create(s.Context(), &admissionv1.ValidatingAdmissionPolicy{
-			ObjectMeta: meta,
-			Spec: admissionv1.ValidatingAdmissionPolicySpec{
-				MatchConstraints: &admissionv1.MatchResources{ResourceRules: []admissionv1.NamedRuleWithOperations{rule}},
-				Validations:      []admissionv1.Validation{{Expression: fmt.Sprintf("object.metadata.name != %q", victim), Message: "it is frozen", Reason: &reason}},
-			},
-		}, metav1.CreateOptions{})
-		s.Must(err)
-		_, err = api.ValidatingAdmissionPolicyBindings().Create(s.Context(), &admissionv1.ValidatingAdmissionPolicyBinding{
-			ObjectMeta: meta,
-			Spec:       admissionv1.ValidatingAdmissionPolicyBindingSpec{PolicyName: meta.Name, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny}},
-		}, metav1.CreateOptions{})
-		s.Must(err)
-		s.awaitPolicy(true)
+		end := s.ingresses[victim].Freeze(reason)
 		return func() {
 			s.traefik.Reports(s.ingresses[victim].Ingress, "failed")
-			s.Must(api.ValidatingAdmissionPolicyBindings().Delete(s.Context(), meta.Name, metav1.DeleteOptions{}))
-			s.awaitPolicy(false)
+			end()
 		}
 	}
-}
-
-// awaitPolicy asks the API server, which takes a moment to act on a change of policy.
-func (s *scene) awaitPolicy(want bool) {
-	s.t.Helper()
-	s.await(h.Patience, func() error {
-		object := s.ingresses[victim].Get()
-		_, err := s.Client.NetworkingV1().Ingresses(object.Namespace).UpdateStatus(s.Context(), object, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}})
-		if refused := strings.Contains(fmt.Sprint(err), "it is frozen"); refused != want {
-			return fmt.Errorf("the policy refuses: %t, want %t", refused, want)
-		}
-		return nil
-	})
 }
 
 // fillAnnotations leaves no byte to spare, with a character that JSON makes six of.

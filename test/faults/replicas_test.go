@@ -16,9 +16,15 @@ import (
 // It runs alone: a replica that the other tests starve for seconds is rightly taken for frozen.
 func TestThreeReplicasWriteEachIngressAboutOnce(t *testing.T) {
 	const cold, single = 300, 30
-	f := fleetIn(t, h.Start(t), h.LoadBalancer(publicIP))
-	f.Ingresses("cold", cold)
+	f := fleetIn(t, h.Start(t), h.LoadBalancer())
+	ingresses := f.Ingresses("cold", cold)
 	replicas := f.launch(3, h.Traefik{Listen: true})
+	// One that starts seconds after the others would rightly be taken for frozen too.
+	for _, replica := range replicas {
+		replica.Reports(ingresses[cold-1], "waiting")
+		replica.Routes(ingresses[cold-1])
+	}
+	f.service.SetLoadBalancer(publicIP)
 	f.allGet(publicIP)
 	f.agree(replicas, cold, publicIP)
 	f.writesAtMost(cold * 12 / 10)

@@ -50,14 +50,15 @@ func TestRollingUpdateFromTheBuiltInPublisher(t *testing.T) {
 	for name, test := range map[string]struct {
 		service h.ServiceOption
 		before  []string
+		version string
 	}{
-		"which empties the status":     {service: h.IPv6},
+		"which empties the status":     {service: h.IPv6, version: h.PrebuiltTraefik},
 		"which writes another address": {service: h.LoadBalancer(publicIP), before: []string{publicIP}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFleet(t, test.service)
 			ingresses := f.Ingresses("shop", rolloutIngresses)
-			old := f.launch(1, h.Traefik{Plugin: h.NoPlugin, Flags: []string{"--providers.kubernetesingress.ingressendpoint.publishedservice=ingress/traefik"}})
+			old := f.launch(1, h.Traefik{Version: test.version, Plugin: h.NoPlugin, Flags: []string{"--providers.kubernetesingress.ingressendpoint.publishedservice=ingress/traefik"}})
 			old[0].Routes(ingresses...)
 			ingresses[0].Gets(test.before...)
 			f.roll(old, h.Traefik{Options: []string{"source=clusterIP"}}, f.service.Spec.ClusterIP)

@@ -1,11 +1,13 @@
 package faults
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fp "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/faultproxy"
@@ -16,7 +18,10 @@ import (
 func TestNoIngressIsBlamedWhileItsWatchIsDown(t *testing.T) {
 	s := newScene(t, h.Chart{}, 1)
 	s.Serve(h.Apps, "doomed", nil)
-	broken := s.Ingress("broken", h.BackendNamed("doomed"))
+	// As a move, it gets its address only once the check has seen it. One that is new since an outage is not blamed for longer.
+	broken := s.Ingress("broken", h.BackendNamed("doomed"), h.Class("nginx"))
+	broken.SetStatus("nginx-ingress-controller", h.NginxAddress)
+	broken.Edit(h.Class("traefik"))
 	broken.Gets(s.address())
 	s.traefik.Routes(broken)
 
@@ -38,6 +43,49 @@ func TestNoIngressIsBlamedWhileItsWatchIsDown(t *testing.T) {
 	s.Holds(func() error { return noBlame("misconfigured") })
 
 	end()
+	s.traefik.Faults(broken, "published", "(missing-service)")
 	s.traefik.Logs(h.Warn, "broken: misconfigured", "missing-service")
 	s.Must(noBlame(victim))
+}
+
+func TestACauseStaysWhileTheAPIServerDoesNotAnswer(t *testing.T) {
+	s := newScene(t, h.Chart{}, 1)
+	broken := s.Ingress("broken", h.BackendNamed("absent"))
+	s.traefik.Faults(broken, "published", "(missing-service)")
+
+	reads := fp.Verbs(fp.Get).Of("services").Named("absent")
+	before := len(reads.Filter(s.requests()))
+	inject(reads, fp.Status(http.StatusGatewayTimeout))(s)
+	s.Eventually(func() error {
+		s.traefik.Faults(broken, "published", "(missing-service)")
+		if len(reads.Filter(s.requests())) < before+2 {
+			return errors.New("the Service has not been read twice more")
+		}
+		return nil
+	})
+	require.Empty(t, s.traefik.Lines(h.AnyLevel, "shows no cause"))
+}
+
+// Traefik's watches come back later than the plugin's.
+func TestNoNewIngressIsBlamedWhileTraefikRecoversFromAnOutage(t *testing.T) {
+	s := newScene(t, h.Chart{}, 1)
+	recovers := s.proxy.BlindTraefik()
+	defer recovers()
+	end := inject(watches.Of("ingresses"), fp.Status(http.StatusServiceUnavailable))(s)
+	s.traefik.Logs(h.Error, "503")
+	end()
+	late := s.Ingress("late")
+	late.Gets(s.address())
+	for began := time.Now(); time.Since(began) < 6*time.Second; {
+		s.Holds(func() error {
+			s.Clock.Advance(time.Second)
+			require.Error(t, s.traefik.Routing("web", late.Host()), "Traefik must not have seen it")
+			require.Empty(t, s.traefik.Lines(h.Warn, "misconfigured"))
+			return nil
+		})
+	}
+	recovers()
+	s.traefik.Routes(late)
+	s.traefik.Faults(s.Ingress("broken", h.BackendNamed("absent")), "published", "(missing-service)")
+	require.Empty(t, s.traefik.Lines(h.Warn, "late"))
 }

@@ -11,8 +11,8 @@ import (
 	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
-// stockChart is Traefik with its own publisher, which empties the status for a ClusterIP Service.
-var stockChart = h.Traefik{Plugin: h.NoPlugin, Flags: []string{"--providers.kubernetesingress.ingressendpoint.publishedservice=ingress/traefik"}}
+// stockChart is Traefik with its own publisher, which before 3.8.1 empties the status for a ClusterIP Service.
+var stockChart = h.Traefik{Version: h.PrebuiltTraefik, Plugin: h.NoPlugin, Flags: []string{"--providers.kubernetesingress.ingressendpoint.publishedservice=ingress/traefik"}}
 
 // noneContested returns nil if no replica calls an Ingress contested, or has done so in its log.
 func noneContested(replicas ...*h.Replica) error {
@@ -49,8 +49,8 @@ func TestNewPodsDoNotFightTheStockChartsOldOnes(t *testing.T) {
 		probes int
 	}{
 		"whose arguments show the publisher": {shown: true},
-		// Each new pod may have to see a status overwritten.
-		"whose arguments do not": {probes: pods * count},
+		// Each Ingress is then contested, after three writes that each new pod may have to try.
+		"whose arguments do not": {probes: 3 * pods * count},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFleet(t)
@@ -71,23 +71,24 @@ func TestNewPodsDoNotFightTheStockChartsOldOnes(t *testing.T) {
 				fresh = append(fresh, replica)
 			}
 			for _, replica := range fresh {
-				replica.Reports(ingresses[0], "pending")
+				replica.Reports(ingresses[0], map[bool]string{true: "pending", false: "contested"}[row.shown])
 			}
 
 			f.throughout(15*time.Second, func() error {
 				if all := f.writes(); len(all) > row.probes {
 					return fmt.Errorf("want at most %d writes beside the old pods, got:\n%s", row.probes, bySecond(all))
 				}
-				return noneContested(fresh...)
+				return nil
 			})
 			for _, replica := range old {
 				retire(replica)
 			}
 			f.Within(5*time.Second, func() error { return f.allHave(f.service.Spec.ClusterIP) })
 			f.agree(fresh, count, f.service.Spec.ClusterIP)
-			f.Must(noneContested(fresh...))
 			for _, replica := range fresh {
-				require.Empty(t, replica.Lines(h.Warn), "a switch is the normal course")
+				if row.shown {
+					require.Empty(t, replica.Lines(h.Warn), "a switch is the normal course")
+				}
 				require.Empty(t, replica.Lines(h.Error))
 			}
 		})

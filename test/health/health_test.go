@@ -65,8 +65,33 @@ func ports(ingress *h.Ingress, want ...string) error {
 
 func (f *fixture) shows(ingress *h.Ingress, want string) {
 	f.t.Helper()
-	require.Equal(f.t, want, argoCD(f.t, ingress), "Argo CD")
-	require.Equal(f.t, want, flux(f.t, ingress), "Flux")
+	status, _ := argoCD(f.t, ingress, 0)
+	require.Equal(f.t, want, status, "Argo CD")
+	for _, example := range []string{"health/flux.yaml", "health/flux-helmrelease.yaml"} {
+		require.Equal(f.t, want, flux(f.t, example, ingress), example)
+	}
+}
+
+// The plugin is frozen, so the error stays for as long as the checks look.
+func TestAnErrorFromBeforeAnEditDoesNotFailItsSync(t *testing.T) {
+	f := install(t)
+	f.Service("traefik", h.LoadBalancer(publicIP))
+	shop := f.Ingress("shop", h.BackendNamed("absent"), h.Annotation("traefik.ingress.kubernetes.io/router.priority", "5"))
+	traefik := f.Run(h.Traefik{FakeClock: true})
+	f.hasPorts(shop, "80 "+notRouted)
+	f.shows(shop, "Degraded")
+	traefik.Freeze()
+	shop.Edit(h.BackendNamed("still-absent"))
+	f.shows(shop, "Progressing")
+	status, message := argoCD(t, shop, time.Minute+time.Second)
+	require.Equal(t, "Degraded", status)
+	require.Contains(t, message, "kubectl traefik-status -n apps shop")
+
+	shop.Edit(h.BackendNamed(h.Backend))
+	f.shows(shop, "Progressing")
+	traefik.Thaw()
+	f.hasPorts(shop)
+	f.shows(shop, "Healthy")
 }
 
 func (f *fixture) wrote(ingress *h.Ingress, times int) {

@@ -43,7 +43,7 @@ func TestPlainManifests(t *testing.T) {
 }
 
 func TestPlainManifestsFromTheCatalog(t *testing.T) {
-	workload, traefik, _ := runManifests(t, h.Example(t, "manifests/rbac.yaml"), h.Example(t, "manifests/traefik-catalog.yaml"))
+	workload, traefik, _ := runManifests(t, h.Example(t, "manifests/rbac.yaml"), h.Example(t, "catalog/manifests.yaml"))
 	// The root is read-only in a pod, though not here.
 	require.DirExists(t, traefik.Dir+"/plugins-storage")
 	require.Contains(t, workload.Template.Spec.Containers[0].VolumeMounts, corev1.VolumeMount{Name: "plugins", MountPath: "/plugins-storage"})

@@ -96,7 +96,7 @@ func isValuesFile(t *testing.T, name string) bool {
 
 func TestCatalogExamplesInstallThisVersion(t *testing.T) {
 	want := map[string]catalogPlugin{"statuspublisher": {ModuleName: h.Module, Version: version(t, root(t))}}
-	for _, example := range []string{"helm/catalog.values.yaml", "argocd/application-catalog.yaml", "k3s/helmchartconfig-catalog.yaml", "rke2/helmchartconfig-catalog.yaml"} {
+	for _, example := range []string{"helm/catalog.values.yaml", "catalog/argocd.yaml", "catalog/k3s.yaml", "catalog/rke2.yaml"} {
 		got := readValues(t, example)
 		require.Equal(t, want, got.Experimental.Plugins, example)
 		if got.Deployment.PodAnnotations[modeAnnotation] == "" {
@@ -108,7 +108,7 @@ func TestCatalogExamplesInstallThisVersion(t *testing.T) {
 
 func TestApplicationsReferToThisRelease(t *testing.T) {
 	type source struct{ RepoURL, TargetRevision, Ref string }
-	for _, example := range []string{"argocd/application.yaml", "argocd/application-catalog.yaml"} {
+	for _, example := range []string{"argocd/application.yaml", "catalog/argocd.yaml"} {
 		var application struct{ Spec struct{ Sources []source } }
 		require.NoError(t, yaml.Unmarshal([]byte(h.Example(t, example)), &application))
 		require.Contains(t, application.Spec.Sources, source{"https://" + h.Module, version(t, root(t)), "plugin"})

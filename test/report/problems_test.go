@@ -16,7 +16,7 @@ func installed(t *testing.T) *scene {
 	t.Helper()
 	c := h.Lease(t)
 	s := &scene{Cluster: c, release: c.Install(h.Chart{})}
-	s.release.Service("traefik", h.LoadBalancer(publicIP))
+	s.service = s.release.Service("traefik", h.LoadBalancer(publicIP))
 	return s
 }
 

@@ -24,6 +24,7 @@ type scene struct {
 	*h.Cluster
 	release *h.Release
 	traefik *h.Replica
+	service *h.Service
 	// internal is the pending LoadBalancer that grafana waits for.
 	internal                      *h.Service
 	shop, grafana, typo, unrouted *h.Ingress

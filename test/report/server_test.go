@@ -31,6 +31,10 @@ func jsonFields(t *testing.T, traefik *h.Replica) []string {
 		require.NotNil(t, value, "%s is null in %s", path, body)
 		switch value := value.(type) {
 		case map[string]any:
+			if strings.HasPrefix(path, "move.") {
+				fields[path] = true // its keys are stages or codes
+				return
+			}
 			for key, child := range value {
 				walk(strings.TrimPrefix(path+"."+key, "."), child)
 			}
@@ -67,7 +71,7 @@ func TestWrongOptionIsExplainedByAReadOnlyServer(t *testing.T) {
 		return err
 	})
 
-	require.ElementsMatch(t, []string{"version", "dryRun", "summary", "scope", "problems[]"}, jsonFields(t, traefik))
+	require.ElementsMatch(t, []string{"version", "dryRun", "summary", "scope", "problems[]", "move.summary", "move.ingresses", "move.heldBy"}, jsonFields(t, traefik))
 	page, err := traefik.Page("/")
 	require.NoError(t, err)
 	require.Regexp(t, `class="problem">[^<]*workers`, string(page))

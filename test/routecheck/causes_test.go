@@ -1,7 +1,6 @@
 package routecheck_test
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -32,6 +31,19 @@ const (
 
 type options = []h.IngressOption
 
+// noCause has Traefik drop an Ingress for what the plugin does not check: see headless.
+var noCause = options{h.Paths("/", "headless")}
+
+// headless makes a Service that asks for its cluster IP to be used, and has none.
+func (f *fixture) headless() {
+	_, err := f.Client.CoreV1().Services(h.Apps).Create(f.Context(), &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Name: "headless", Annotations: map[string]string{"traefik.ingress.kubernetes.io/service.nativelb": "true"}},
+		Spec:       corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone, Ports: []corev1.ServicePort{{Name: "http", Port: 80}}},
+	}, metav1.CreateOptions{})
+	f.Must(err)
+	f.endpoint("headless")
+}
+
 // trouble is an Ingress with a cause or a doubt, and the advice that it is given.
 type trouble struct {
 	name, code string
@@ -42,6 +54,8 @@ type trouble struct {
 	doubt, nginx bool
 	// url answers only once the advice is followed. %s is the host, and the default is http://%s/.
 	url string
+	// Traefik has this trouble from the release since, and no longer from until.
+	since, until string
 
 	// The advice is an edit, another step, or an option of Traefik's.
 	edit options
@@ -107,11 +121,11 @@ func troubles() []trouble {
 		{name: "long-name", code: "router-disabled", says: []string{`middleware "xxx`, `xxx@file" does not exist`},
 			options: options{h.Middlewares(strings.Repeat("x", 100_000) + "@file")}, edit: plain},
 		{name: "odd-matcher", code: "router-disabled", says: []string{"parsing rule"},
-			options: options{onPath(specific, "/"), h.Annotation(routerOption+"pathmatcher", "\x02\x02")}, edit: plain},
+			options: options{onPath(specific, "/open("), h.Annotation(routerOption+"pathmatcher", "PathRegexp")}, edit: options{onPath(specific, "/")}},
 		{name: "no-service", code: "missing-service", says: []string{"apps/checkout", "does not exist"},
 			options: options{h.Paths("/shop", app, "/pay", "checkout")}, url: "http://%s/pay",
 			do: func(f *fixture) { f.clusterIP("checkout", 80); f.endpoint("checkout") }},
-		{name: "other-port", code: "missing-port", says: []string{"apps/secure", "no port 80", "8443"},
+		{name: "other-port", code: "missing-port", says: []string{`"other-port.apps.test/"`, "apps/secure", "no port 80", "8443"},
 			options: options{h.Paths("/", "secure"), toPort(80)}, edit: options{toPort(8443)}},
 		{name: "external", code: "external-name", says: []string{"allowExternalNameServices"},
 			options: options{h.Paths("/", h.Backend)}, flag: ingressFlag + "allowExternalNameServices=true"},
@@ -127,28 +141,36 @@ func troubles() []trouble {
 		{name: "only-a-host", code: "host-without-paths", options: options{h.NoPaths, defaultBackend("absent")}, edit: options{toApp}},
 		{name: "plain-only", code: "only-redirects", options: options{h.EntryPoints("old")}, edit: options{h.EntryPoints("old,websecure")}, url: "https://%s/"},
 		{name: "encoded", code: "unmatchable-path", options: options{onPath(prefix, "/a%20b")}, edit: options{onPath(prefix, "/a b")}, url: "http://%s/a%%20b"},
-		{name: "odd-service", code: "no-router", says: []string{"shows no cause", "Traefik's log"}, options: options{h.Paths("/", "odd")}, edit: options{toApp}},
+		{name: "odd-service", code: "service-annotation", says: []string{"apps/odd", "service.colour"}, options: options{h.Paths("/", "odd")}, edit: options{toApp}},
+		{name: "obscure", code: "no-router", says: []string{"shows no cause", "Traefik's log"}, options: noCause, edit: options{toApp}},
 
-		{name: "snippet", nginx: true, code: "snippets-off", says: []string{nginx + "configuration-snippet", "allowSnippetAnnotations"},
+		{name: "snippet", nginx: true, code: "snippets-off", since: "3.7", says: []string{nginx + "configuration-snippet", "allowSnippetAnnotations"},
 			options: options{snippet}, flag: nginxFlag + "allowSnippetAnnotations=true"},
-		{name: "regex", nginx: true, code: "path-type", says: []string{"pathType Prefix", "ImplementationSpecific"}, url: "http://%s/api/x",
+		{name: "regex", since: "3.7", nginx: true, code: "path-type", says: []string{"pathType Prefix", "ImplementationSpecific"}, url: "http://%s/api/x",
 			options: options{onPath(prefix, "/api/(.*)"), h.Annotation(nginx+"use-regex", "true")}, edit: options{onPath(specific, "/api/(.*)")}},
-		{name: "headers", nginx: true, code: "custom-headers", says: []string{"globalAllowedResponseHeaders"},
+		{name: "bare-regex", nginx: true, code: "path-type", says: []string{"ImplementationSpecific", `use-regex: "true"`}, url: "http://%s/a/x", since: "3.7",
+			options: options{onPath(prefix, "/a(/|$)(.*)")}, edit: options{onPath(specific, "/a(/|$)(.*)"), h.Annotation(nginx+"use-regex", "true")}},
+		{name: "client-auth", nginx: true, code: "client-ca", says: []string{"auth-tls-secret", "ca.crt"}, since: "3.8",
+			options: options{h.Annotation(nginx+"auth-tls-secret", "apps/clients")}, do: func(f *fixture) { f.Secret("clients", map[string]string{"ca.crt": string(f.CA())}) }},
+		{name: "www", nginx: true, code: "host-without-paths", options: options{h.NoPaths, h.Annotation(nginx+"from-to-www-redirect", "true")}, edit: options{toApp}},
+		{name: "shared-tunnel", nginx: true, code: "passthrough-ended", says: []string{"no other Ingress"}, url: "https://%s/",
+			options: options{h.Paths("/", "vault"), h.Annotation(nginx+"ssl-passthrough", "true")}, do: func(f *fixture) { f.ExistingIngress("beside-tunnel").Delete() }},
+		{name: "headers", nginx: true, code: "custom-headers", since: "3.7", says: []string{"globalAllowedResponseHeaders"},
 			options: options{h.Annotation(nginx+"custom-headers", "apps/headers")}, flag: nginxFlag + "globalAllowedResponseHeaders=X-Shop"},
 		{name: "moved", nginx: true, code: "host-without-paths",
 			options: options{h.NoPaths, h.Annotation(nginx+"permanent-redirect", "https://elsewhere.test")}, edit: options{toApp}},
-		{name: "by-chance", nginx: true, code: "host-without-paths", says: []string{`"by-chance.apps.test"`}, edit: options{toApp},
+		{name: "by-chance", nginx: true, code: "host-without-paths", until: "3.7.23", says: []string{`"by-chance.apps.test"`}, edit: options{toApp},
 			options: options{defaultBackend("absent"), func(i *networkingv1.Ingress) {
 				i.Spec.Rules = []networkingv1.IngressRule{{}, {Host: "with-paths.apps.test", IngressRuleValue: i.Spec.Rules[0].IngressRuleValue}}
 			}}},
 		{name: "tunnel", nginx: true, code: "passthrough-path", url: "https://%s/",
 			options: options{h.Paths("/ui", "vault"), h.Annotation(nginx+"ssl-passthrough", "true")}, edit: options{h.Paths("/", "vault")}},
-		{name: "canary", nginx: true, code: "lone-canary", options: options{h.Annotation(nginx+"canary", "true")},
+		{name: "canary", nginx: true, code: "lone-canary", since: "3.7", options: options{h.Annotation(nginx+"canary", "true")},
 			do: func(f *fixture) { f.fromNginx("main", onHost("canary.apps.test")) }},
 
 		{name: "pattern", doubt: true, code: "literal-pattern", says: []string{"letter by letter", "PathRegexp"}, url: "http://%s/item/7",
 			options: options{onPath(prefix, "/item/{n:[0-9]+}")}, edit: options{onPath(specific, "/item/[0-9]+"), h.Annotation(routerOption+"pathmatcher", "PathRegexp")}},
-		{name: "no-regex", doubt: true, nginx: true, code: "literal-pattern", says: []string{"use-regex"}, url: "http://%s/api/x",
+		{name: "no-regex", nginx: true, code: "literal-pattern", says: []string{"use-regex"}, url: "http://%s/api/x",
 			options: options{onPath(specific, "/api/(.*)")}, edit: options{h.Annotation(nginx+"use-regex", "true")}},
 		{name: "certificate", doubt: true, code: "no-tls-router", says: []string{"no router of it takes HTTPS"}, url: "https://%s/",
 			options: options{withTLS, h.EntryPoints("web")}, edit: options{h.EntryPoints("web,websecure")}},
@@ -189,6 +211,7 @@ func (f *fixture) furnish() {
 		f.endpoint(name)
 	}
 	f.clusterIP("idle", 80)
+	f.headless()
 	f.Serve(h.Apps, "vault", f.tlsServer())
 	services := f.Client.CoreV1().Services(h.Apps)
 	odd, err := services.Get(f.Context(), "odd", metav1.GetOptions{})
@@ -208,15 +231,22 @@ func TestEachCauseIsNamedAndItsAdviceMendsIt(t *testing.T) {
 	f.shop.Edit(h.Paths("/", app))
 	all, ingresses, codes := troubles(), map[string]*h.Ingress{}, map[string]bool{}
 	for _, k := range all {
+		codes[k.code] = true
+	}
+	all = slices.DeleteFunc(all, func(k trouble) bool {
+		return k.since != "" && !h.Since("", k.since) || k.until != "" && h.Since("", k.until)
+	})
+	f.Ingress("beside-tunnel", h.Paths("/other", app), onHost("shared-tunnel.apps.test"))
+	for _, k := range all {
 		create := f.Ingress
 		if k.nginx {
 			create = f.fromNginx
 		}
 		ingresses[k.name] = create(k.name, append(options{h.Paths("/", app)}, k.options...)...)
-		codes[k.code] = true
 	}
+	f.Secret("absent", f.Certificate(time.Hour, "*.apps.test").Data())
 	sound := []*h.Ingress{
-		f.shop, f.Ingress("for-dns", h.NoPaths), f.Ingress("twice", h.Paths("/", app, "/", "secure")), f.Ingress("twice-broken", h.Paths("/", "absent", "/", app)),
+		f.shop, f.Ingress("for-dns", h.NoPaths), f.fromNginx("tuned", h.NoPaths, h.Annotation(nginx+"proxy-body-size", "8m")), f.Ingress("twice", h.Paths("/", app, "/", "secure")), f.Ingress("twice-broken", h.Paths("/", "absent", "/", app)),
 		f.Ingress("old-syntax", h.Paths("/item/{n:[0-9]+}", app), h.Annotation(routerOption+"rulesyntax", "v2")),
 		f.Ingress("opted-out", h.Paths("/", "absent"), uncheckedOption),
 	}
@@ -245,13 +275,10 @@ func TestEachCauseIsNamedAndItsAdviceMendsIt(t *testing.T) {
 	f.Must(reaches(traefik, "http://old-syntax.apps.test/item/7"))
 	f.Must(f.PluginRequests().WithCode(http.StatusForbidden).Count(0))
 
-	t.Log("each Service of an unrouted Ingress was read once, and none of the others")
-	reads := func() h.Requests {
-		return f.PluginRequests().Where(func(r h.Request) bool { return r.Resource == "services" && r.Verb == "get" })
-	}
-	before := len(reads())
-	f.Clock.Advance(10 * time.Minute)
-	f.Holds(func() error { return errors.Join(reads().Count(before), reads().Named("idle").Count(1)) })
+	t.Log("only the Services of unrouted Ingresses are read, and none is watched")
+	ofServices := f.PluginRequests().Where(func(r h.Request) bool { return r.Resource == "services" && r.Namespace == h.Apps })
+	require.NotEmpty(t, ofServices.Named("idle"))
+	f.Must(ofServices.Where(func(r h.Request) bool { return r.Verb != "get" }).Count(0))
 
 	t.Log("the reason follows a Service, though no router changes")
 	late := f.Ingress("late", h.Paths("/", "late"), toPort(80))
@@ -284,29 +311,39 @@ func TestEachCauseIsNamedAndItsAdviceMendsIt(t *testing.T) {
 	t.Log("the rest need an option of Traefik's")
 	traefik.Kill()
 	gzip := f.fromNginx("gzip", withTLS, h.Annotation(nginx+"server-snippet", "gzip off;"))
+	garbled := f.fromNginx("garbled", h.Annotation(nginx+"configuration-snippet", "if ( {"))
 	beside := f.fromNginx("beside", snippet, onPath(networkingv1.PathTypePrefix, "/api/(.*)"))
 	traefik = pod.Start(settings)
 	for _, k := range all {
 		isMended(k)
 	}
+	for _, code := range append(riskCodes, "name-clash", "default-backend-taken") {
+		codes[code] = true
+	}
+	require.ElementsMatch(t, documentedCodes(t), slices.Collect(maps.Keys(codes)))
+	if !h.Since("", "3.7") {
+		return // it has no snippets, and does not say whose router it has kept
+	}
+	require.NotContains(t, traefik.Faults(garbled, "waiting", "correct or remove that snippet").Reason, "Middleware")
 	traefik.Faults(beside, "waiting", "(path-type)")
-	traefik.Faults(gzip, "waiting", "gzip", "(router-disabled)")
-	f.answers(traefik, "http://"+gzip.Host(), http.StatusPermanentRedirect)
+	traefik.Faults(gzip, "waiting", "gzip", "correct or remove that snippet", "(router-disabled)")
+	require.Error(t, reaches(traefik, "http://"+gzip.Host()))
 	require.Error(t, reaches(traefik, "https://"+gzip.Host()))
 	f.Must(gzip.Has(h.NginxAddress))
 
 	f.settlesRivals(traefik)
-	codes["name-clash"], codes["default-backend-taken"] = true, true
-	require.ElementsMatch(t, documentedCodes(t), slices.Collect(maps.Keys(codes)))
 }
 
 // settlesRivals has two pairs of Ingresses of which Traefik takes only one, and picks it anew at each load.
 func (f *fixture) settlesRivals(traefik *h.Replica) {
 	pairs := map[string][]*h.Ingress{
-		"name-clash":            {f.fromNginx("web.shop"), f.fromNginx("web-shop")},
+		"name-clash":            {f.fromNginx("web.shop", onHost("dotted.apps.test")), f.fromNginx("web-shop")},
 		"default-backend-taken": {f.Ingress("errors", h.OnlyDefaultBackend(app)), f.Ingress("lost", h.OnlyDefaultBackend(app))},
 	}
 	for code, pair := range pairs {
+		if code == "name-clash" && h.Since("", "3.7.23") {
+			continue // its names no longer clash
+		}
 		f.Clock.AdvanceUntil(step, func() error {
 			for n, ingress := range pair {
 				if outcome, _ := traefik.Outcome(ingress); outcome.Misconfigured && strings.Contains(outcome.Reason, "apps/"+pair[1-n].Name) && strings.Contains(outcome.Reason, code) {

@@ -51,10 +51,10 @@ func (f *fixture) secretOf(traefik *h.Replica) (name, value string) {
 }
 
 var (
-	usedPaths  = []string{"/api/version", "/api/overview", "/api/http/routers", "/api/tcp/routers"}
+	usedPaths  = []string{"/api/version", "/api/overview", "/api/http/routers", "/api/tcp/routers", "/api/http/middlewares", "/api/http/services", "/api/certificates"}
 	otherPaths = []string{
-		"/", "/api", "/api/", "/dashboard/", "/api/rawdata", "/api/support-dump", "/api/entrypoints", "/api/entrypoints/web", "/api/certificates",
-		"/api/http/routers/admin@file", "/api/http/services", "/api/http/services/api@internal", "/api/http/middlewares", "/api/http/middlewares/login@file",
+		"/", "/api", "/api/", "/dashboard/", "/api/rawdata", "/api/support-dump", "/api/entrypoints", "/api/entrypoints/web", "/api/certificates/any",
+		"/api/http/routers/admin@file", "/api/http/services/api@internal", "/api/http/middlewares/login@file",
 		"/api/tcp/routers/any", "/api/tcp/services", "/api/tcp/middlewares", "/api/udp/routers", "/api/udp/services",
 		"/debug/vars", "/debug/pprof/", "/debug/pprof/cmdline",
 	}
@@ -90,6 +90,9 @@ func TestThePluginsRouterOpensNothing(t *testing.T) {
 
 			for _, path := range usedPaths {
 				url := "http://" + host + path
+				if path == "/api/certificates" && !h.Since("", "3.7") {
+					continue
+				}
 				require.Equal(t, http.StatusOK, send("traefik", http.MethodGet, url, right), "%s with all that the router asks for", path)
 				for _, entryPoint := range []string{"web", "websecure", "metrics", "admin"} {
 					assert.Equal(t, http.StatusNotFound, send(entryPoint, http.MethodGet, url, right), "%s on %s", path, entryPoint)

@@ -1,14 +1,10 @@
 package routecheck_test
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -48,35 +44,14 @@ func TestTheCheckFindsTraefiksAPI(t *testing.T) {
 	}
 }
 
-// program returns a Traefik, or a copy that reports another version, as some distributions' builds do.
-func (f *fixture) program(version, renamed string) string {
-	programs, err := h.Programs(strings.TrimSuffix("traefik@"+version, "@"))
-	f.Must(err)
-	if renamed == "" {
-		return programs[0]
-	}
-	content, err := os.ReadFile(programs[0])
-	f.Must(err)
-	path := filepath.Join(f.t.TempDir(), "traefik")
-	// A child that another test starts must not inherit the open file, which could then not be run.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	f.Must(os.WriteFile(path, bytes.ReplaceAll(content, []byte(version+"\x00"), []byte(renamed+"\x00")), 0o700))
-	return path
-}
-
-func TestACheckThatCannotWorkIsOneErrorWithItsFix(t *testing.T) {
+func TestACheckThatCannotWorkMovesNothingAndSaysWhy(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
 		version string
 		without []string
 		fix     string
-		// renamed gives Traefik's version another spelling, of the same length.
-		renamed string
 	}{
-		"Traefik 3.0":            {version: "3.0.0", fix: "3.7"},
-		"Traefik v3.6":           {version: "3.6.12", renamed: "v3.6.9", fix: "v3.6.9 is too old"},
-		"Traefik 2":              {version: "2.11.2", fix: "3.7"},
+		"Traefik 2":              {version: "2.11.2", fix: "3.6"},
 		"no API":                 {without: []string{"--api"}, fix: "--api"},
 		"no traefik entry point": {without: []string{"--entryPoints.traefik", "--ping"}, fix: "entryPoints.traefik.address"},
 	} {
@@ -84,15 +59,15 @@ func TestACheckThatCannotWorkIsOneErrorWithItsFix(t *testing.T) {
 			f := install(t)
 			f.Grant("endpoints")
 			pod := f.Pod(h.Placement{})
-			program := f.program(test.version, test.renamed)
-			run := func(mode string) *h.Replica {
-				settings := with("routeCheck=" + mode)
+			level := h.Error
+			run := func(options ...string) *h.Replica {
+				settings := with(options...)
 				settings.Version, settings.Without = test.version, test.without
 				traefik := pod.Stage(settings)
-				traefik.LaunchProgram(program)
+				traefik.Launch()
 				traefik.Routes(f.shop)
 				f.Clock.AdvanceUntil(step, func() error {
-					if len(traefik.Lines(h.Error, "routeCheck", test.fix)) == 0 {
+					if len(traefik.Lines(level, "routeCheck=off", test.fix)) == 0 {
 						return fmt.Errorf("no error names routeCheck and %q", test.fix)
 					}
 					return nil
@@ -102,24 +77,36 @@ func TestACheckThatCannotWorkIsOneErrorWithItsFix(t *testing.T) {
 			staysOneError := func(traefik *h.Replica, addresses ...string) {
 				f.Clock.Advance(2 * time.Minute)
 				f.shop.Keeps(addresses...)
-				require.Len(t, traefik.Lines(h.Error), 1)
+				require.Len(t, append(traefik.Lines(h.Error), traefik.Lines(h.Warn)...), 1)
 				require.NotContains(t, traefik.Log(), "route-check@", "Traefik complains of the plugin's router")
 				f.listsProblem(traefik, "routeCheck", test.fix)
 			}
 
 			t.Log("require gives no first address, and blames no Ingress")
-			traefik := run("require")
+			traefik := run("routeCheck=require")
 			staysOneError(traefik)
 			require.False(t, traefik.Reports(f.shop, "waiting").Misconfigured)
 			traefik.Kill()
 
-			t.Log("report acts as off")
+			t.Log("by default, empty statuses are filled and nothing moves")
 			unrouted := f.Ingress("unrouted", h.Paths("/", "absent"))
-			traefik = run("report")
+			theirs := f.Ingress("theirs")
+			theirs.SetStatus("another-controller", h.NginxAddress)
+			level = h.Warn
+			traefik = run()
 			f.shop.Gets(publicIP)
 			unrouted.Gets(publicIP)
 			staysOneError(traefik, publicIP)
 			require.False(t, traefik.Reports(unrouted, "published").Misconfigured)
+			require.Contains(t, traefik.Reports(theirs, "waiting").Reason, test.fix)
+			f.Must(theirs.Has(h.NginxAddress))
+			traefik.Kill()
+
+			t.Log("off is the way out")
+			settings := with("routeCheck=off")
+			settings.Version, settings.Without = test.version, test.without
+			pod.Stage(settings).Launch()
+			theirs.Gets(publicIP)
 		})
 	}
 }
@@ -138,7 +125,7 @@ func TestAddressesOfOursStayFreshWhileTheCheckCannotWork(t *testing.T) {
 	f.shop.Gets(movedIP)
 }
 
-func TestNobodyIsBlamedWhileAProviderHasNotLoaded(t *testing.T) {
+func TestNoSoundIngressIsBlamedWhileAProviderHasNotLoaded(t *testing.T) {
 	f := install(t)
 	f.Grant("events")
 	f.Revoke("secrets")
@@ -150,11 +137,10 @@ func TestNobodyIsBlamedWhileAProviderHasNotLoaded(t *testing.T) {
 		}
 		return nil
 	})
-	require.Len(t, traefik.Problems(), 1)
-	for _, ingress := range []*h.Ingress{f.shop, broken} {
-		require.False(t, traefik.Reports(ingress, "waiting").Misconfigured)
-	}
-	f.sendsEvents(0)
+	traefik.Faults(broken, "waiting", "(missing-service)")
+	require.Len(t, traefik.Problems(), 2)
+	require.False(t, traefik.Reports(f.shop, "waiting").Misconfigured)
+	require.Empty(t, f.shop.Events())
 
 	f.Grant("secrets")
 	f.shop.Gets(publicIP)

@@ -43,7 +43,7 @@ func TestTheMoveFromIngressNginxListsWhatWouldBreakBeforeAnyDNSMoves(t *testing.
 	check := f.runBesideNginx(optionsOf(t, "ingress-nginx/check.values.yaml")...)
 	for _, ingress := range refused {
 		check.Faults(ingress, "waiting")
-		f.refuses(check, ingress)
+		require.Error(t, reaches(check, "http://"+ingress.Host()))
 	}
 	require.Contains(t, check.Reports(sound, "pending").Reason, "would replace "+h.NginxAddress+" with "+publicIP)
 	page, err := check.Page("/?state=misconfigured")

@@ -30,7 +30,7 @@ func (m *mimic) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.requests = append(m.requests, fmt.Sprint(r.Method, r.URL, r.Header))
 	answer := `{"Version":"3.7.1"}`
 	if strings.HasSuffix(r.URL.Path, "routers") {
-		answer = `[{"provider":"kubernetes","status":"enabled","using":["web","websecure","admin"],"rule":"Host(\"unrouted.apps.test\") && PathPrefix(\"/\")",` +
+		answer = `[{"provider":"kubernetes","status":"enabled","using":["web","websecure","admin"],"service":"apps-absent-http","rule":"Host(\"unrouted.apps.test\") && PathPrefix(\"/\")",` +
 			`"observability":{"metadata":{"ingress":{"namespace":"apps","ingressName":"unrouted","serviceName":"absent","servicePort":"http"}}}}]`
 	}
 	_, _ = io.WriteString(w, answer)
@@ -54,6 +54,9 @@ func TestAnIngressOnTraefiksOwnEntryPointLearnsNothingAndIsNotBelieved(t *testin
 	settings := with("routeCheck=require")
 	settings.Flags = append(settings.Flags, "--accesslog.filePath=access.log", "--accesslog.format=json", "--accesslog.fields.headers.defaultmode=keep")
 	// Without this, chance decides between two routers of one priority.
+	if !h.Since("", "3.7") {
+		t.Skip("Traefik 3.6 has no providers.precedence")
+	}
 	settings.Flags = append(settings.Flags, "--providers.precedence=kubernetes")
 	traefik := f.Run(settings)
 	f.shop.Gets(publicIP)
@@ -100,9 +103,11 @@ func TestManyPathsAndCanariesAreAllJudged(t *testing.T) {
 		all = append(all, f.fromNginx(fmt.Sprint("canary-", n), onHost(all[0].Host()), h.Annotation(nginx+"canary", "true"), h.Paths(paths(10*n, 10*n+1, "next")...)))
 	}
 	traefik := f.runBesideNginx("routeCheck=require", "ingressNGINX=true")
+	traefik.Faults(all[61], "waiting", "/page-600", "(lone-canary)")
+	f.waitsFor(traefik, all[0], "apps/canary-60")
+	all[61].Delete()
 	for _, ingress := range all[:61] {
 		ingress.Gets(publicIP)
 	}
-	traefik.Faults(all[61], "waiting", "/page-600", "(lone-canary)")
 	traefik.Faults(large, "waiting", "(missing-service)")
 }

@@ -61,6 +61,8 @@ type twist struct {
 	key, value string
 	// masks means that all paths then answer alike, or in no fixed order. hostWide ones act on the host's other Ingresses.
 	masks, hostWide bool
+	// tunes means that it only changes how ingress-nginx passes a request on.
+	tunes bool
 }
 
 const (
@@ -79,6 +81,7 @@ var twists = map[string][]twist{
 		{key: router + "middlewares", value: "bare"},
 		{key: router + "tls", value: "true"}, {key: router + "tls.options", value: "absent@file"}, {key: router + "tls.certresolver", value: "absent"},
 		{key: router + "colour", value: "blue"}, {key: router + "observability.metrics", value: "false"},
+		{key: router + "respondingtimeouts.readtimeout", value: "30s"},
 		{key: router + "pathmatcher", value: "PathRegexp"}, {key: router + "pathmatcher", value: "Path"},
 		{key: router + "pathmatcher", value: "Near"}, {key: router + "pathmatcher", value: "\x02\x02"},
 		{key: router + "rulesyntax", value: "v2"}, {key: router + "rulesyntax", value: "v3"},
@@ -86,20 +89,22 @@ var twists = map[string][]twist{
 	},
 	"nginx": {
 		{key: withTLS}, {key: withTLS}, {key: withDefault, value: "spare"},
-		{key: nginx + "ssl-redirect", value: "false"}, {key: nginx + "force-ssl-redirect", value: "true", hostWide: true},
-		{key: nginx + "use-regex", value: "true", hostWide: true}, {key: nginx + "rewrite-target", value: "/", hostWide: true},
+		{key: nginx + "ssl-redirect", value: "false", tunes: true}, {key: nginx + "force-ssl-redirect", value: "true", hostWide: true},
+		{key: nginx + "use-regex", value: "true", hostWide: true, tunes: true}, {key: nginx + "rewrite-target", value: "/", hostWide: true},
+		{key: nginx + "rewrite-target", value: "https://" + elsewhere + ".test/$1", masks: true, hostWide: true},
 		{key: nginx + "permanent-redirect", value: "https://" + elsewhere + ".test", masks: true},
 		{key: nginx + "temporal-redirect", value: "https://" + elsewhere + ".test", masks: true},
-		{key: nginx + "app-root", value: "/" + elsewhere, masks: true},
+		{key: nginx + "app-root", value: "/" + elsewhere, masks: true, hostWide: true},
 		{key: nginx + "server-snippet", value: `add_header X-Shop "1";`, hostWide: true}, {key: nginx + "server-snippet", value: "gzip off;", hostWide: true},
 		{key: nginx + "configuration-snippet", value: `add_header X-Shop "1";`}, {key: nginx + "configuration-snippet", value: "gzip off;"},
 		{key: nginx + "custom-headers", value: "apps/headers"}, {key: nginx + "custom-headers", value: "apps/absent"},
 		{key: nginx + "whitelist-source-range", value: "127.0.0.0/8"}, {key: nginx + "whitelist-source-range", value: "office"},
 		{key: nginx + "auth-secret", value: "users", masks: true}, {key: nginx + "auth-secret", value: absent, masks: true},
-		{key: nginx + "auth-tls-secret", value: "apps/absent"},
+		{key: nginx + "auth-tls-secret", value: "apps/absent", hostWide: true},
 		{key: nginx + "server-alias", hostWide: true}, {key: nginx + "from-to-www-redirect", value: "true", hostWide: true},
-		{key: nginx + "enable-cors", value: "true"}, {key: nginx + "proxy-body-size", value: "8m"},
-		{key: nginx + "affinity", value: "cookie"}, {key: nginx + "limit-rps", value: "1000"},
+		{key: nginx + "enable-cors", value: "true"}, {key: nginx + "proxy-body-size", value: "8m", tunes: true},
+		{key: nginx + "affinity", value: "cookie", tunes: true}, {key: nginx + "limit-rps", value: "1000", tunes: true},
+		{key: nginx + "limit-whitelist", value: "192.0.2.0/24", tunes: true},
 	},
 }
 
@@ -124,6 +129,8 @@ type recipe struct {
 type cook struct {
 	*rand.Rand
 	serial int
+	// onlyWeb means that no Service leads to websecure, so that an Ingress there would have no address.
+	onlyWeb bool
 }
 
 func pick[T any](c *cook, from []T) T { return from[c.IntN(len(from))] }
@@ -133,7 +140,7 @@ func (c *cook) oneIn(n int) bool { return c.IntN(n) == 0 }
 // until repeats a draw until requests can tell which paths of it work.
 func (c *cook) until(draw func() recipe) recipe {
 	r := draw()
-	for !r.legible() {
+	for !r.legible() || c.onlyWeb && r.twisted(router+"entrypoints") == "websecure " {
 		r = draw()
 	}
 	c.serial++

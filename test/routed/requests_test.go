@@ -25,6 +25,9 @@ const (
 // door is a way in.
 type door struct{ entryPoint, scheme string }
 
+// ended is the scheme of a request whose TLS a balancer has ended.
+const ended = "https, ended in front"
+
 // truth is what requests show of an Ingress.
 type truth struct {
 	routed bool
@@ -64,7 +67,7 @@ func (r recipe) targets() []target {
 		}
 	}
 	// A bare host is there for DNS, unless something should make it answer.
-	speaks := slices.ContainsFunc([]string{withDefault, nginx + "permanent-redirect", nginx + "temporal-redirect", nginx + "app-root", nginx + "server-snippet"}, r.has)
+	speaks := slices.ContainsFunc(r.twists, func(t twist) bool { return t.key == withDefault || strings.HasPrefix(t.key, nginx) && !t.tunes })
 	if speaks || r.shape == noPaths && r.has(router+"middlewares") {
 		for _, host := range bare {
 			targets = append(targets, target{host: host, path: path{text: "/"}, services: []string{"spare"}})
@@ -78,6 +81,9 @@ func (r *round) arrivals(of recipe) []string {
 	all := []string{"web", "websecure"}
 	if named := strings.Fields(strings.ReplaceAll(of.twisted(router+"entrypoints"), ",", " ")); len(named) > 0 {
 		return slices.DeleteFunc(all, func(name string) bool { return !slices.Contains(named, name) })
+	}
+	if r.fronted {
+		return all[:1]
 	}
 	if of.shape == passthrough || of.class == "traefik" && r.secureByDefault {
 		return all[1:]
@@ -101,21 +107,30 @@ func (r *round) ask(of recipe) truth {
 		replies := map[door]reply{}
 		matched := false
 		for _, entryPoint := range arrivals {
-			for _, scheme := range []string{"http", "https"} {
+			schemes, best := []string{"http", "https"}, nothing
+			if of.shape == passthrough {
+				schemes = schemes[1:]
+			} else if r.fronted && entryPoint == "web" {
+				schemes = append(schemes, ended)
+			}
+			for _, scheme := range schemes {
 				d := door{entryPoint, scheme}
 				replies[d] = r.send(of, t, d, t.path.text)
 				if t.path.instance != "" {
 					instance := r.send(of, t, d, t.path.instance)
 					replies[d], matched = max(replies[d], instance), matched || instance == answer
 				}
+				best = max(best, replies[d])
 			}
-			if replies[door{entryPoint, "http"}]+replies[door{entryPoint, "https"}] == nothing {
+			// Whether the ingress-nginx provider then keeps web is up to its version.
+			optional := of.class == "nginx" && entryPoint == "web" && (r.secureByDefault || r.onlyTLS)
+			if best == nothing && !optional {
 				return truth{why: fmt.Sprintf("%s%s does not answer on %s", t.host, t.path.text, entryPoint)}
 			}
 		}
-		plain, secure := replies[door{"web", "http"}], replies[door{"websecure", "https"}]
+		plain, secure := replies[door{"web", "http"}], max(replies[door{"websecure", "https"}], replies[door{"web", ended}])
 		anyTLS := secure == answer || replies[door{"web", "https"}] == answer
-		if plain != answer && !anyTLS {
+		if plain != answer && (!anyTLS || secure == toHTTPS && r.fronted) {
 			return truth{why: fmt.Sprintf("%s%s only redirects to HTTPS", t.host, t.path.text)}
 		}
 		doubt(t.path.instance != "" && !matched, "a pattern is taken letter by letter")
@@ -148,7 +163,12 @@ func (r *round) send(of recipe, t target, d door, text string) reply {
 	}
 	// As a browser does, it encodes only what it must.
 	address := &url.URL{Scheme: d.scheme, Host: t.host, Opaque: strings.NewReplacer(" ", "%20", `"`, "%22", "`", "%60", "ü", "%C3%BC", "{", "%7B", "}", "%7D").Replace(text)}
-	response, err := client.Do(&http.Request{Method: http.MethodGet, URL: address, Host: t.host})
+	header := http.Header{}
+	if d.scheme == ended {
+		address.Scheme = "http"
+		header.Set("X-Forwarded-Proto", "https")
+	}
+	response, err := client.Do(&http.Request{Method: http.MethodGet, URL: address, Host: t.host, Header: header})
 	r.requests.Add(1)
 	if err != nil {
 		return nothing
@@ -162,7 +182,7 @@ func (r *round) send(of recipe, t target, d door, text string) reply {
 	})
 	switch code := response.StatusCode; {
 	case code == http.StatusOK && slices.Contains(t.services, string(body)),
-		code == http.StatusServiceUnavailable && noPod,
+		code == http.StatusServiceUnavailable && noPod && of.shape != passthrough,
 		code == http.StatusUnauthorized,
 		strings.Contains(location, elsewhere):
 		return answer

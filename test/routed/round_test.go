@@ -3,8 +3,10 @@ package routed_test
 import (
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -38,8 +40,20 @@ type round struct {
 	cook    *cook
 	traefik *h.Replica
 	flags   []string
+	steps   int
+	// version is Traefik's, if it is not the one under test.
+	version  string
+	disguise *disguise
 	// secureByDefault means that websecure alone is asDefault, and redirects that web leads to it.
 	secureByDefault, redirects bool
+	// onlyTLS is the ingress-nginx provider's disableNonTLSRouters.
+	onlyTLS bool
+	// fronted means that a balancer ends TLS, and that the Service sends ports 80 and 443 to web.
+	fronted bool
+
+	// declared is the install that kubectl sees, and failed what its check has found in the present set.
+	declared string
+	failed   map[string]h.Finding
 
 	fragile   *httptest.Server
 	history   *history
@@ -50,7 +64,7 @@ type round struct {
 func (r *round) drawFlags() {
 	const ingress, ofNginx = "--providers.kubernetesingress.", "--providers.kubernetesingressnginx."
 	flag := func(oneIn int, flag string) bool {
-		on := r.cook.oneIn(oneIn)
+		on := r.cook.oneIn(oneIn) && (!strings.HasPrefix(flag, ofNginx) || h.HasFlag(r.version, flag))
 		if on {
 			r.flags = append(r.flags, flag)
 		}
@@ -71,16 +85,26 @@ func (r *round) drawFlags() {
 	// One that no Service exposes counts for nothing.
 	flag(3, "--entryPoints."+pick(r.cook, []string{"metrics", "inner"})+".http.middlewares=absent@file")
 	flag(6, "--entryPoints.websecure.http.middlewares="+pick(r.cook, []string{"sound@file", "fragile@file"}))
-	r.secureByDefault = flag(4, "--entryPoints.websecure.asDefault=true")
-	r.redirects = flag(4, "--entryPoints.web.http.redirections.entryPoint.to=websecure")
-	if flag(4, ofNginx+"httpEntryPoint=web") {
+	r.fronted = flag(4, "--entryPoints.web.forwardedHeaders.trustedIPs=127.0.0.0/8")
+	if r.cook.onlyWeb = r.fronted; !r.fronted {
+		r.secureByDefault = flag(3, "--entryPoints.websecure.asDefault=true")
+		r.redirects = flag(4, "--entryPoints.web.http.redirections.entryPoint.to=websecure")
+		r.onlyTLS = flag(4, ofNginx+"disableNonTLSRouters=true")
+	}
+	if r.onlyTLS {
+		flag(2, ofNginx+"httpsEntryPoint=websecure")
+	} else if flag(4, ofNginx+"httpEntryPoint=web") {
 		r.flags = append(r.flags, ofNginx+"httpsEntryPoint=websecure")
 	}
 }
 
 // server answers with its name.
 func (r *round) server(name string) *httptest.Server {
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, name) }))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Path", r.URL.Path)
+		_, _ = io.WriteString(w, name)
+	}))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	r.t.Cleanup(server.Close)
 	if name == vault {
 		server.StartTLS()
@@ -106,12 +130,20 @@ func (r *round) furnish() {
 	r.Must(err)
 }
 
-func (r *round) start() {
+// stage readies Traefik, and does not start it.
+func (r *round) stage() {
 	release := r.Install(h.Chart{EntryPoints: []string{"inner"}})
-	release.Service("traefik", h.LoadBalancer(address))
-	r.traefik = release.Run(h.Traefik{
-		InCluster: true, Listen: true, FakeClock: true, Flags: r.flags,
-		Options: []string{"routeCheck=require", "ingressNGINX=true"}, Files: map[string]string{dynamicFile: middlewares},
+	service := release.Service("traefik", h.LoadBalancer(address))
+	if r.fronted {
+		service.Edit(func(s *corev1.Service) { s.Spec.Ports[1].TargetPort = s.Spec.Ports[0].TargetPort })
+	}
+	if r.disguise != nil {
+		r.flags = append(r.flags, r.standIn(int(release.Ports["traefik"]))...)
+	}
+	// What becomes of guards is for TestAMoveLeavesASiteAsItWas.
+	r.traefik = release.Pod(h.Placement{}).Stage(h.Traefik{
+		Version: r.version, InCluster: true, Listen: true, FakeClock: true, Flags: r.flags,
+		Options: []string{"routeCheck=require", "ingressNGINX=true", "accept=guard-dropped,annotation-ignored"}, Files: map[string]string{dynamicFile: middlewares},
 	})
 }
 

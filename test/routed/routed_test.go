@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -35,7 +37,7 @@ var (
 	steps  = flag.Int("steps", 3, "how many batches of changes each round gets")
 
 	// doubtCodes end the reason of an Ingress that is routed, and misconfigured all the same.
-	doubtCodes = regexp.MustCompile(`\((literal-pattern|no-tls-router|no-scheme|unknown-entry-point|acme-solver)\)`)
+	doubtCodes = regexp.MustCompile(`\((literal-pattern|no-tls-router|no-scheme|unknown-entry-point|acme-solver|shadowed)\)`)
 )
 
 func TestMain(m *testing.M) { h.Main(m) }
@@ -43,32 +45,74 @@ func TestMain(m *testing.M) { h.Main(m) }
 // tally counts what was compared.
 type tally struct {
 	sync.Mutex
-	versions, addresses, sound, doubtful, unrouted int
-	requests                                       int64
+	versions, addresses, sound, doubtful, unrouted, unknown, caught int
+	requests                                                        int64
+}
+
+func newTally(t *testing.T) *tally {
+	y := &tally{}
+	t.Cleanup(func() {
+		t.Logf("seed %d: %d versions of Ingresses, %d requests, %d addresses tried as they came; compared: %d sound, %d doubtful, %d unrouted, of all those %d with no verdict; --check has caught %d",
+			*seed, y.versions, y.requests, y.addresses, y.sound, y.doubtful, y.unrouted, y.unknown, y.caught)
+	})
+	return y
+}
+
+func newRound(t *testing.T, version string, number int) *round {
+	r := &round{Cluster: h.Lease(t), t: t, version: version, steps: *steps, cook: &cook{Rand: rand.New(rand.NewPCG(*seed, uint64(number)))}}
+	r.drawFlags()
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log("flags:", r.flags)
+		}
+	})
+	return r
 }
 
 func TestTheVerdictIsWhatRequestsShow(t *testing.T) {
-	y := &tally{}
+	t.Parallel()
+	y := newTally(t)
 	t.Cleanup(func() {
-		t.Logf("seed %d: %d versions of Ingresses, %d requests, %d addresses tried as they came; verdicts compared: %d sound, %d doubtful, %d unrouted",
-			*seed, y.versions, y.requests, y.addresses, y.sound, y.doubtful, y.unrouted)
 		if total := y.sound + y.doubtful + y.unrouted; total >= 3*3*ingressesPerRound {
 			assert.Greater(t, y.sound, total/5, "too few are sound for the agreement to mean much")
 			assert.Greater(t, y.unrouted, total/5, "too few are unrouted for the agreement to mean much")
 			assert.Positive(t, y.doubtful)
+			assert.Greater(t, y.caught, y.unrouted/3, "--check finds too little for its silence to mean much")
 			assert.Greater(t, y.addresses, y.versions/5)
 		}
 	})
 	for number := range *rounds {
-		t.Run(fmt.Sprintf("round-%03d", number), func(t *testing.T) {
-			r := &round{Cluster: h.Lease(t), t: t, cook: &cook{Rand: rand.New(rand.NewPCG(*seed, uint64(number)))}}
-			r.drawFlags()
-			t.Cleanup(func() {
-				if t.Failed() {
-					t.Log("flags:", r.flags)
-				}
-			})
+		t.Run(fmt.Sprintf("round-%03d", number), func(t *testing.T) { newRound(t, "", number).play(y) })
+	}
+}
+
+func TestOnTheOtherTraefiks(t *testing.T) {
+	t.Parallel()
+	for number, version := range h.OtherTraefiks {
+		t.Run(version, func(t *testing.T) {
+			r := newRound(t, version, 1000+number)
+			r.steps = min(r.steps, 2)
+			r.play(newTally(t))
+		})
+	}
+}
+
+// No sound Ingress may be blamed there, and no broken one may get an address.
+func TestOnATraefikThatNobodyHasSeen(t *testing.T) {
+	t.Parallel()
+	for number := range max(*rounds, len(disguises)) {
+		d := &disguises[number%len(disguises)]
+		t.Run(fmt.Sprintf("round-%03d %s", number, d.name), func(t *testing.T) {
+			r, y := newRound(t, "", 2000+number), newTally(t)
+			r.disguise, r.steps = d, r.steps/3
 			r.play(y)
+			problems := slices.DeleteFunc(r.traefik.Problems(), func(problem string) bool { return !strings.Contains(problem, "Traefik "+unseenVersion) })
+			if d.opaque {
+				assert.Len(t, problems, 1)
+				assert.GreaterOrEqual(t, y.unknown, y.sound/2)
+			} else {
+				assert.Less(t, y.unknown, (y.sound+y.doubtful+y.unrouted)/10, "what the routers mean has not changed")
+			}
 		})
 	}
 }
@@ -85,22 +129,28 @@ func (r *round) play(y *tally) {
 			s = catchAll
 		case n <= 6 && n%2 == 1:
 			s = primary
-		case n <= 6:
+		// Before 3.7 Traefik has no canaries, and the two would compete.
+		case n <= 6 && h.Since(r.version, "3.7"):
 			s, host = canary, all[n-1].host
 		}
 		all = append(all, r.cook.fresh(name, host, s))
 		if n == racer {
 			all[n] = r.cook.racer(false)
 		}
-		r.create(r.record(all[n]))
+	}
+	r.stage()
+	r.failed = r.gate(objectsOf(all))
+	for _, version := range all {
+		r.create(r.record(version))
 	}
 	// No request goes out before there is a Traefik to send it to.
 	r.history.Lock()
-	r.start()
+	r.traefik.Launch()
+	r.traefik.WaitForPing()
 	r.history.Unlock()
 
 	blamed := r.compare(0, all, nil, y)
-	for step := 1; step <= *steps; step++ {
+	for step := 1; step <= r.steps; step++ {
 		r.stepBegan = time.Now()
 		// What an Ingress names appears along with edits, and goes when no address is on its way.
 		if step%3 != 2 {
@@ -115,6 +165,7 @@ func (r *round) play(y *tally) {
 			all[racer] = r.cook.racer(false)
 			r.remake(all[racer])
 		}
+		r.failed = r.gate(objectsOf(all))
 		blamed = r.compare(step, all, blamed, y)
 	}
 	y.Lock()
@@ -171,7 +222,7 @@ func (r *round) change(all []recipe) {
 func (r *round) compare(step int, all []recipe, blamedBefore map[string]bool, y *tally) map[string]bool {
 	r.awaitTraefik(step)
 	truths := map[string]truth{}
-	blamed, everBlamed := map[string]bool{}, map[string]string{}
+	blamed, everBlamed, unknown := map[string]bool{}, map[string]string{}, map[string]bool{}
 	agrees := func() error {
 		outcomes, err := r.traefik.Outcomes()
 		differences, byName := []error{err}, map[string]h.Outcome{}
@@ -184,8 +235,12 @@ func (r *round) compare(step int, all []recipe, blamedBefore map[string]bool, y 
 				everBlamed[version.name] = outcome.Reason
 			}
 			// Services and middlewares come by other ways than the marks, so a difference is tried again.
+			unknown[version.name] = r.disguise != nil && !outcome.Misconfigured && (strings.Contains(outcome.Reason, "does not understand") || outcome.State == "published" && step > 0)
 			if found, known := truths[version.name]; !known || !found.explains(outcome) {
 				truths[version.name] = r.ask(version)
+			}
+			if unknown[version.name] = unknown[version.name] && !truths[version.name].explains(outcome); unknown[version.name] {
+				continue
 			}
 			if found := truths[version.name]; !found.explains(outcome) {
 				differences = append(differences, fmt.Errorf("requests show %+v, and the plugin says %s, %q: %s", found, outcome.State, outcome.Reason, version))
@@ -211,6 +266,9 @@ func (r *round) compare(step int, all []recipe, blamedBefore map[string]bool, y 
 	faults := past.early
 	for _, version := range all {
 		found := truths[version.name]
+		if unknown[version.name] {
+			y.unknown++
+		}
 		switch {
 		case !found.routed:
 			y.unrouted++
@@ -218,6 +276,11 @@ func (r *round) compare(step int, all []recipe, blamedBefore map[string]bool, y 
 			y.doubtful++
 		default:
 			y.sound++
+		}
+		if finding, failed := r.failed[version.name]; failed && (!found.routed || found.doubtful) {
+			y.caught++
+		} else if failed && !found.either {
+			faults = append(faults, fmt.Errorf("--check fails an Ingress that works, with %+v: %s", finding, version))
 		}
 		// Routers of an earlier version may have answered for a moment. A canary's are not its own.
 		if waited, given := past.given[version.serial]; given && !found.routed && past.made[version.serial].After(r.stepBegan) && version.shape != canary {

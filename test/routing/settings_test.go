@@ -77,8 +77,8 @@ func (s *settings) dealIngressProvider(d *dealer) {
 	s.set(d, ingressFlag+".labelSelector", "", "", "", "tier=public", "tier!=private", "tier in (public,private),!draft")
 	s.set(d, ingressFlag+".disableClusterScopeResources", "", "", "", "", "false", "true")
 	s.set(d, ingressFlag+".disableIngressClassLookup", "", "", "", "", "false", "true")
-	// Set to nothing, it allows no namespace.
-	if value := deal(d, "crossProviderNamespaces", "", "", "=", "=apps", "=team,lab"); value != "" {
+	// As the manual says, what an empty flag means is up to Traefik's version: no restriction, or later no namespace.
+	if value := deal(d, "crossProviderNamespaces", "", "", "=", "=apps", "=team,lab"); value != "" && (value != "=" || !h.Since("", "3.7.2")) {
 		s.Flags = append(s.Flags, ingressFlag+".crossProviderNamespaces"+value)
 	}
 }

@@ -1,3 +1,3 @@
 // Package traefiktypes checks the option names, types and defaults in pkg/static
-// against Traefik's own: its Go types, and the help text of each supported release.
+// against Traefik's own: the help text of each supported release, and the configuration that the newest logs.
 package traefiktypes

@@ -32,32 +32,11 @@ func helpDefaults(t *testing.T, release string) map[string]string {
 	return defaults
 }
 
-// The Go types are those of 3.6.12, which lacks some of the options that we read.
-func TestOptionsOfTheNewestRelease(t *testing.T) {
-	const ingress, nginx = "providers.kubernetesingress.", "providers.kubernetesingressnginx."
-	defaults := helpDefaults(t, "traefik")
-	for name, read := range map[string]func(static.Config) string{
-		ingress + "crossprovidernamespaces": func(c static.Config) string { return strings.Join(c.Ingress.CrossProviderNamespaces, ",") },
-		nginx + "httpentrypoint":            func(c static.Config) string { return c.NGINX.HTTPEntryPoint },
-		nginx + "httpsentrypoint":           func(c static.Config) string { return c.NGINX.HTTPSEntryPoint },
-		nginx + "ingressclass":              func(c static.Config) string { return c.NGINX.IngressClass },
-		nginx + "controllerclass":           func(c static.Config) string { return c.NGINX.ControllerClass },
-	} {
-		require.Contains(t, defaults, name)
-		unset, err := static.Load([]string{"--providers.kubernetesingress", "--providers.kubernetesingressnginx"}, nil)
-		require.NoError(t, err)
-		assert.Equal(t, defaults[name], read(unset), name)
-		set, err := static.Load([]string{"--" + name + "=given"}, nil)
-		require.NoError(t, err)
-		assert.Equal(t, "given", read(set), name)
-	}
-}
-
 func TestEveryReleasesFlagsAreSteppedOver(t *testing.T) {
 	// The help gives these sections a default of false, though they cannot stand alone.
 	notASwitch := regexp.MustCompile(`^(certificatesresolvers|experimental\.(local)?plugins)\.<name>$`)
 	namedSection := regexp.MustCompile(`^(entrypoints|certificatesresolvers)\.`)
-	for _, release := range []string{"traefik", "traefik@3.6.12", "traefik@3.0.0", "traefik@2.11.2"} {
+	for _, release := range []string{"traefik", "traefik@3.7.1", "traefik@3.6.12", "traefik@3.0.0", "traefik@2.11.2"} {
 		t.Run(release, func(t *testing.T) {
 			for name, value := range helpDefaults(t, release) {
 				args := []string{"--" + strings.ReplaceAll(name, "<name>", "web")}
@@ -76,5 +55,16 @@ func TestEveryReleasesFlagsAreSteppedOver(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// A word after a flag is its value or else the end of all flags, by the flag's type.
+func TestAWordAfterASwitchEndsTheFlags(t *testing.T) {
+	for name, value := range helpDefaults(t, "traefik") {
+		if (value == "true" || value == "false") && !strings.Contains(name, "<name>") {
+			got, err := static.Load([]string{"--" + name, "true", "--log.format=reached"}, nil)
+			require.NoError(t, err, name)
+			assert.Empty(t, got.Log.Format, name)
+		}
 	}
 }

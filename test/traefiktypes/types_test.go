@@ -1,86 +1,94 @@
 package traefiktypes
 
 import (
-	"fmt"
+	"cmp"
+	"encoding/json"
 	"maps"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/traefik/paerser/env"
-	"github.com/traefik/paerser/file"
-	"github.com/traefik/paerser/flag"
-	ptypes "github.com/traefik/paerser/types"
-	"github.com/traefik/traefik/v3/cmd"
-	traefik "github.com/traefik/traefik/v3/pkg/config/static"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
 
-// options lists every option and section of Traefik with a value that is valid for
-// it and, for strings and booleans, not the default of any option that we read.
-func options() map[string]string {
-	found := map[string]string{}
-	collect(found, "", reflect.TypeFor[traefik.Configuration]())
-	return found
-}
-
-func collect(found map[string]string, name string, typ reflect.Type) {
-	switch typ.Kind() {
-	case reflect.Pointer:
-		found[name] = "true"
-		collect(found, name, typ.Elem())
-	case reflect.Struct:
-		for _, field := range reflect.VisibleFields(typ) {
-			if field.IsExported() && !field.Anonymous && field.Tag.Get("label") != "-" {
-				collect(found, strings.TrimPrefix(name+"."+field.Name, "."), field.Type)
-			}
+// logged is the part of the configuration that Traefik logs at its start, and that the plugin reads too.
+type logged struct {
+	API *struct {
+		BasePath string
+		Insecure bool
+	}
+	EntryPoints map[string]struct {
+		Address          string
+		AsDefault        bool
+		HTTP             struct{ TLS *struct{} }
+		ForwardedHeaders struct {
+			Insecure   bool
+			TrustedIPs []string
 		}
-	case reflect.Map:
-		collect(found, name+".web", typ.Elem())
-	case reflect.Bool:
-		found[name] = "true"
-	case reflect.String:
-		found[name] = ":8443/udp"
-	default:
-		found[name] = "1"
+	}
+	Experimental struct{ DefaultRuntimeVersion string }
+	Providers    struct {
+		ProvidersThrottleDuration string
+		KubernetesCRD             struct{ SafeNaming bool }
+		KubernetesIngress         *loggedIngress
+		KubernetesIngressNGINX    *loggedNGINX
 	}
 }
 
+type loggedIngress struct {
+	Endpoint, CertAuthFilePath, LabelSelector, IngressClass, ThrottleDuration string
+	Namespaces, CrossProviderNamespaces                                       []string
+	DisableIngressClassLookup, DisableClusterScopeResources                   bool
+	AllowEmptyServices, AllowExternalNameServices, NativeLBByDefault          bool
+	ReportNodeInternalIPs                                                     bool
+	IngressEndpoint                                                           *struct{ PublishedService, IP, Hostname string }
+}
+
+type loggedNGINX struct {
+	Endpoint, CertAuthFilePath, WatchNamespace, WatchNamespaceSelector, ThrottleDuration string
+	IngressClass, ControllerClass, HTTPEntryPoint, HTTPSEntryPoint, PublishService       string
+	WatchIngressWithoutClass, IngressClassByName, DisableNonTLSRouters                   bool
+	AllowSnippetAnnotations, StrictValidatePathType                                      bool
+	PublishStatusAddress                                                                 []string
+}
+
 // effective states Traefik's configuration in our terms.
-func effective(t *testing.T, c *traefik.Configuration) static.Config {
-	c.SetEffectiveConfiguration()
-	want := static.Config{Routes: static.Routes{Throttle: seconds(c.Providers.ProvidersThrottleDuration, 2*time.Second)}}
+func (c logged) effective() static.Config {
+	want := static.Config{Routes: static.Routes{Throttle: unless(c.Providers.ProvidersThrottleDuration, "2s"), SafeNaming: c.Providers.KubernetesCRD.SafeNaming}}
+	want.Log.Captured = c.Experimental.DefaultRuntimeVersion == "v2"
 	if p := c.Providers.KubernetesIngress; p != nil {
 		want.Ingress = &static.IngressProvider{
-			Connection: static.Connection{Endpoint: p.Endpoint, Token: string(p.Token), CertAuthFilePath: p.CertAuthFilePath},
-			Namespaces: p.Namespaces, LabelSelector: p.LabelSelector, IngressClass: p.IngressClass,
-			NoClassLookup:  p.DisableIngressClassLookup || p.DisableClusterScopeResources, //nolint:staticcheck // Deprecated, but still honoured.
-			NoClusterScope: p.DisableClusterScopeResources,
+			Connection: static.Connection{Endpoint: p.Endpoint, CertAuthFilePath: p.CertAuthFilePath},
+			Namespaces: p.Namespaces, LabelSelector: p.LabelSelector, IngressClass: p.IngressClass, CrossProviderNamespaces: p.CrossProviderNamespaces,
+			NoClassLookup: p.DisableIngressClassLookup || p.DisableClusterScopeResources, NoClusterScope: p.DisableClusterScopeResources,
 		}
-		want.Routes.IngressThrottle = seconds(p.ThrottleDuration, 0)
+		want.Routes.IngressThrottle = p.ThrottleDuration
 		want.Routes.EmptyServices, want.Routes.ExternalNames, want.Routes.NativeLB = p.AllowEmptyServices, p.AllowExternalNameServices, p.NativeLBByDefault
 		if e := p.IngressEndpoint; e != nil {
 			want.Ingress.PublishedService, want.Ingress.PublishedIP, want.Ingress.PublishedHostname = e.PublishedService, e.IP, e.Hostname
 			want.Ingress.Publisher = "providers.kubernetesIngress.ingressEndpoint"
+		} else if p.ReportNodeInternalIPs {
+			want.Ingress.Publisher = "providers.kubernetesIngress.reportNodeInternalIPs"
 		}
 	}
 	if p := c.Providers.KubernetesIngressNGINX; p != nil {
 		want.NGINX = &static.NGINXProvider{
-			Connection:     static.Connection{Endpoint: p.Endpoint, Token: string(p.Token), CertAuthFilePath: p.CertAuthFilePath},
+			Connection:     static.Connection{Endpoint: p.Endpoint, CertAuthFilePath: p.CertAuthFilePath},
 			WatchNamespace: p.WatchNamespace, WatchNamespaceSelector: p.WatchNamespaceSelector,
-			IngressClass: p.IngressClass, ControllerClass: p.ControllerClass,
-			WatchIngressWithoutClass: p.WatchIngressWithoutClass, IngressClassByName: p.IngressClassByName,
+			IngressClass: p.IngressClass, ControllerClass: p.ControllerClass, HTTPEntryPoint: p.HTTPEntryPoint, HTTPSEntryPoint: p.HTTPSEntryPoint,
+			WatchIngressWithoutClass: p.WatchIngressWithoutClass, IngressClassByName: p.IngressClassByName, OnlyTLS: p.DisableNonTLSRouters,
 		}
-		want.Routes.NGINXThrottle = seconds(p.ThrottleDuration, 0)
+		want.Routes.NGINXThrottle, want.Routes.Snippets, want.Routes.LaxPaths = p.ThrottleDuration, p.AllowSnippetAnnotations, !p.StrictValidatePathType
 		if p.PublishService != "" {
 			want.NGINX.Publisher = "providers.kubernetesIngressNGINX.publishService"
 		} else if len(p.PublishStatusAddress) > 0 {
@@ -89,105 +97,114 @@ func effective(t *testing.T, c *traefik.Configuration) static.Config {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.EntryPoints)) {
 		e := c.EntryPoints[name]
-		protocol, err := e.GetProtocol()
-		require.NoError(t, err)
-		_, service, _ := net.SplitHostPort(e.GetAddress())
+		address, protocol, _ := strings.Cut(e.Address, "/")
+		host, service, _ := net.SplitHostPort(address)
 		port, _ := strconv.Atoi(service)
 		want.EntryPoints = append(want.EntryPoints, static.EntryPoint{
-			Name: name, Port: port, UDP: protocol == "udp", AsDefault: e.AsDefault, TLS: e.HTTP.TLS != nil,
-			Auxiliary: name == traefik.DefaultInternalEntryPointName,
+			Name: name, Host: host, Port: port, UDP: protocol == "udp", AsDefault: e.AsDefault, TLS: e.HTTP.TLS != nil,
+			Auxiliary: name == "traefik", Trusting: e.ForwardedHeaders.Insecure || len(e.ForwardedHeaders.TrustedIPs) > 0,
 		})
 	}
 	if c.API != nil {
-		want.API = &static.API{BasePath: c.API.BasePath, Insecure: c.API.Insecure}
-		if c.API.BasePath == "/" { // the default, which static.API leaves to its reader
-			want.API.BasePath = ""
-		}
-	}
-	if c.Log != nil {
-		want.Log = static.Log{Level: c.Log.Level, Format: c.Log.Format, FilePath: c.Log.FilePath, NoColor: c.Log.NoColor}
+		want.API = &static.API{BasePath: unless(c.API.BasePath, "/"), Insecure: c.API.Insecure}
 	}
 	return want
 }
 
-// seconds writes a duration as options gives it, and leaves Traefik's default to the reader.
-func seconds(d ptypes.Duration, unset time.Duration) string {
-	if time.Duration(d) == unset {
+// unless leaves a default of Traefik's to the reader of the option.
+func unless(value, unset string) string {
+	if value == unset {
 		return ""
 	}
-	return fmt.Sprint(time.Duration(d).Seconds())
+	return value
 }
 
-// withoutLogDefaults empties the log options that hold Traefik's defaults, which
-// static.Log leaves to its reader.
-func withoutLogDefaults(log static.Log) static.Log {
-	log.Level = strings.TrimPrefix(log.Level, "ERROR")
-	log.Format = strings.TrimPrefix(log.Format, "common")
-	return log
+// always has Traefik log its configuration, and then stop at an address that is none, before it opens any connection.
+var always = map[string]string{
+	"global.checknewversion": "false", "log.level": "DEBUG", "log.format": "json",
+	"entrypoints.web.address": "nowhere", "entrypoints.traefik.address": "nowhere",
 }
 
-// source gives one option to Traefik's parser, and returns the same for static.Load.
-type source func(t *testing.T, name, value string, into any) (args, environ []string, err error)
-
-func fileSource(base string, render func(name, value string) string) source {
-	return func(t *testing.T, name, value string, into any) ([]string, []string, error) {
-		path := filepath.Join(t.TempDir(), base)
-		require.NoError(t, os.WriteFile(path, []byte(render(name, strconv.Quote(value))), 0o600))
-		return []string{"--configFile=" + path}, nil, file.Decode(path, into)
-	}
-}
-
-var sources = map[string]source{
-	"flags": func(_ *testing.T, name, value string, into any) ([]string, []string, error) {
-		args := []string{"--" + name + "=" + value}
-		return args, nil, flag.Decode(args, into)
+// forms give options to Traefik in each way that it takes them.
+var forms = []func(dir string, options map[string]string) (args, environ []string, err error){
+	func(_ string, options map[string]string) (args, _ []string, _ error) {
+		for name, value := range options {
+			args = append(args, "--"+name+"="+value)
+		}
+		return args, []string{}, nil
 	},
-	"variables": func(_ *testing.T, name, value string, into any) ([]string, []string, error) {
-		environ := []string{env.DefaultNamePrefix + strings.ToUpper(strings.ReplaceAll(name, ".", "_")) + "=" + value}
-		return nil, environ, env.Decode(environ, env.DefaultNamePrefix, into)
+	func(_ string, options map[string]string) (_, environ []string, _ error) {
+		for name, value := range options {
+			environ = append(environ, "TRAEFIK_"+strings.ToUpper(strings.ReplaceAll(name, ".", "_"))+"="+value)
+		}
+		return nil, environ, nil
 	},
-	"TOML": fileSource("traefik.toml", func(name, value string) string { return name + " = " + value }),
-	"YAML": fileSource("traefik.yaml", func(name, value string) string {
-		return strings.ReplaceAll(name, ".", ": {") + ": " + value + strings.Repeat("}", strings.Count(name, "."))
-	}),
+	func(dir string, options map[string]string) (_, _ []string, _ error) {
+		text, path := "", filepath.Join(dir, "traefik.toml")
+		for name, value := range options {
+			text += name + " = " + strconv.Quote(value) + "\n"
+		}
+		return []string{"--configFile=" + path}, []string{}, os.WriteFile(path, []byte(text), 0o600)
+	},
 }
 
-func TestEachOptionHasTheEffectThatItHasInTraefik(t *testing.T) {
-	for form, give := range sources {
-		t.Run(form, func(t *testing.T) {
-			all, compared := options(), 0
-			for name, value := range all {
-				theirs := cmd.NewTraefikConfiguration()
-				args, environ, err := give(t, name, value, theirs)
-				if err != nil {
-					// Some sections, such as providers, cannot stand alone.
-					require.ErrorContains(t, err, "standalone", name)
-					continue
-				}
-				want := effective(t, &theirs.Configuration)
-				got, err := static.Load(args, environ)
-				require.NoError(t, err, name)
-				want.Source, want.Log = got.Source, withoutLogDefaults(want.Log)
-				assert.Equal(t, want, got, name)
-				compared++
-			}
-			t.Logf("compared %d of %d options and sections", compared, len(all))
-			require.Greater(t, compared, len(all)*3/4)
-		})
+// other returns a value for an option that is not its default.
+func other(name, unset string) string {
+	switch {
+	case strings.HasSuffix(name, "duration"):
+		return "7s"
+	case strings.HasSuffix(name, "runtimeversion"):
+		return "v2"
+	case strings.HasSuffix(name, "trustedips"):
+		return "192.0.2.0/24"
 	}
+	return cmp.Or(map[string]string{"true": "false", "false": "true"}[unset], "/given")
 }
 
-// A word after a flag is its value or else the end of all flags, by the flag's type.
-func TestAWordAfterAnyFlagIsNeverMisread(t *testing.T) {
-	for name := range options() {
-		args := []string{"--" + name, "true", "--log.format=reached"}
-		got, err := static.Load(args, nil)
-		if err != nil {
-			assert.Regexp(t, `^(EntryPoints|CertificatesResolvers)\.`, name, "refused: %v", err)
+func TestEachOptionThatIsReadHasTheEffectThatItHasInTraefik(t *testing.T) {
+	program, err := harness.Programs("traefik")
+	require.NoError(t, err)
+	load := func(options map[string]string) static.Config {
+		args, _, _ := forms[0]("", options)
+		config, err := static.Load(args, nil)
+		require.NoError(t, err, options)
+		return config
+	}
+	defaults, compared := helpDefaults(t, "traefik"), 0
+	for _, listed := range slices.Sorted(maps.Keys(defaults)) {
+		name := strings.ReplaceAll(listed, "<name>", "web")
+		options, sibling := maps.Clone(always), maps.Clone(always)
+		options[name] = other(name, defaults[listed])
+		// An option also turns its section on, as one that does not exist would.
+		sibling[name[:strings.LastIndex(name, ".")+1]+"unread"] = "1"
+		// Traefik does not log a token, and the tests of the log and of ping and metrics are elsewhere.
+		skipped := always[name] != "" || strings.HasSuffix(name, ".token") || strings.HasPrefix(name, "log") || strings.HasPrefix(name, "ping") ||
+			strings.HasPrefix(name, "metrics") || name == "configfile" || name == "entrypoints.web"
+		if skipped || reflect.DeepEqual(load(options), load(sibling)) {
 			continue
 		}
-		theirs, err := flag.Parse(args, cmd.NewTraefikConfiguration())
+		compared++
+		dir := t.TempDir()
+		args, environ, err := forms[compared%len(forms)](dir, options)
+		require.NoError(t, err)
+		traefik := exec.Command(program[0], args...)
+		traefik.Dir, traefik.Env = dir, environ
+		output, _ := traefik.CombinedOutput()
+		_, text, found := strings.Cut(string(output), `"staticConfiguration":`)
+		require.True(t, found, "%s: %s", name, output)
+		var theirs logged
+		require.NoError(t, json.NewDecoder(strings.NewReader(text)).Decode(&theirs))
+
+		got, err := static.Load(args, environ)
 		require.NoError(t, err, name)
-		assert.Equal(t, slices.Contains(slices.Collect(maps.Values(theirs)), "reached"), got.Log.Format == "reached", name)
+		want := theirs.effective()
+		want.Source, want.Log.Level, want.Log.Format = got.Source, "DEBUG", "json"
+		if want.NGINX != nil {
+			// Traefik 3.6 does not have this option.
+			want.Routes.LaxPaths = want.Routes.LaxPaths && defaults["providers.kubernetesingressnginx.strictvalidatepathtype"] != ""
+		}
+		assert.Equal(t, want, got, name)
 	}
+	t.Logf("%d of %d options and sections are read", compared, len(defaults))
+	require.Greater(t, compared, 30)
 }

@@ -1,6 +1,7 @@
 package wire_test
 
 import (
+	"hash/crc32"
 	"net/http"
 	"slices"
 	"testing"
@@ -53,6 +54,7 @@ func TestIngressIsReadAsTheOfficialTypeWritesIt(t *testing.T) {
 
 			metav1.SetMetaDataAnnotation(&object.ObjectMeta, "kubernetes.io/ingress.class", writer.Manager)
 			want.Routing.ClassAnnotation = writer.Manager
+			want.Sum = crc32.ChecksumIEEE([]byte("kubernetes.io/ingress.class=" + writer.Manager))
 		}
 
 		got, err := kube.DecodeIngress(encode(t, object))

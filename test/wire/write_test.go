@@ -30,7 +30,8 @@ func writer(t *testing.T) func(object json.RawMessage, addresses []kube.Address)
 	return func(object json.RawMessage, addresses []kube.Address) put {
 		ingress, err := kube.DecodeIngress(object)
 		require.NoError(t, err)
-		require.Nil(t, client.WriteStatus(ingress, addresses))
+		_, failure := client.WriteStatus(ingress, addresses)
+		require.Nil(t, failure)
 		return <-sent
 	}
 }

@@ -28,7 +28,7 @@ func compare(s *stage, results *report) {
 	results.atMost("Its CPU until the last status, against that floor", dearer(plugin), 1.6, "times")
 	results.note("The same for "+string(released), dearer(released), "times")
 	delay := func(p publisher) float64 { return (runs[p].firstRoute() - runs[alone].firstRoute()).Seconds() }
-	results.againstRelease("Delay of the first route at 1,000", delay(plugin), delay(released), "s", 0.8)
+	results.againstRelease("Delay of the first route at 1,000", delay(plugin), delay(released), "s")
 	results.note("The same with the floor", delay(wideFloor), "s")
 	results.atMost("One new Ingress, median", milliseconds(oneNew[plugin]), 50, "ms")
 	results.note("One new Ingress with the floor, median", milliseconds(oneNew[wideFloor]), "ms")

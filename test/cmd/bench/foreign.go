@@ -22,6 +22,6 @@ func foreign(s *stage, results *report) {
 		}
 	}
 	ours, theirs := results.memories("Memory among 1,000 Ingresses of another class, with 50 KB annotations", samples, plugin, released)
-	results.againstRelease("Live memory added among 1,000 large Ingresses of another class", ours.live, theirs.live, "MiB", lighter)
-	results.againstRelease("Peak resident memory added while listing them", ours.peak, theirs.peak, "MiB", lighter)
+	results.againstRelease("Live memory added among 1,000 large Ingresses of another class", ours.live, theirs.live, "MiB")
+	results.againstRelease("Peak resident memory added while listing them", ours.peak, theirs.peak, "MiB")
 }

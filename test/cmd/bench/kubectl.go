@@ -18,7 +18,7 @@ func kubectlPlugin(s *stage, results *report) {
 	s.Must(err)
 	forecaster, err := harness.KubectlPlugin()
 	s.Must(err)
-	commands := [][]string{{programs[0], "get", "ingress", "-A", "-o=json"}, {forecaster, "-A", "--traefik=ingress/traefik"}}
+	commands := [][]string{{programs[0], "get", "ingress", "-A", "-o=json"}, {forecaster, "-A", "--traefik=ingress/traefik"}, {forecaster, "-A", "--traefik=ingress/traefik", "--check"}}
 	times, peaks := make([][]time.Duration, len(commands)), make([][]float64, len(commands))
 	for range *rounds {
 		for i, command := range commands {
@@ -26,7 +26,7 @@ func kubectlPlugin(s *stage, results *report) {
 			cmd.Env, cmd.Stdout = s.KubectlEnv(), io.Discard
 			began := time.Now()
 			// The forecast's status 1 means that something would change.
-			if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != i {
+			if err := cmd.Run(); err != nil && (i != 1 || cmd.ProcessState.ExitCode() != 1) {
 				s.Must(fmt.Errorf("%s: %w", command[0], err))
 			}
 			times[i] = append(times[i], time.Since(began))
@@ -37,7 +37,10 @@ func kubectlPlugin(s *stage, results *report) {
 	results.table(count+" Ingresses", []string{"Command", "Time", "Peak memory"}, [][]string{
 		{"kubectl get ingress -A -o json", shown(median(times[0])), shownMiB(median(peaks[0]))},
 		{"kubectl traefik-status -A", shown(median(times[1])), shownMiB(median(peaks[1]))},
+		{"kubectl traefik-status -A --check", shown(median(times[2])), shownMiB(median(peaks[2]))},
 	})
-	results.atMost("Forecast for "+count+", time against kubectl get", ratio(median(times[1]), median(times[0])), 1.5, "times")
-	results.atMost("Forecast for "+count+", peak memory against kubectl get", median(peaks[1])/median(peaks[0]), 1.5, "times")
+	for i, what := range []string{"Forecast for ", "Check of "} {
+		results.atMost(what+count+", time against kubectl get", ratio(median(times[i+1]), median(times[0])), 1.5, "times")
+		results.atMost(what+count+", peak memory against kubectl get", median(peaks[i+1])/median(peaks[0]), 1.5, "times")
+	}
 }

@@ -23,9 +23,9 @@ var (
 	skip       = flag.String("skip", "", "leave out these parts")
 	noBuiltin  = flag.Bool("no-builtin", false, "the same as -skip builtin")
 	fromSource = flag.Bool("source", false, "load the plugin from its packages, not from the bundle that the README installs")
-	features   = flag.String("features", "routeCheck=report,events=true", "the options that the parts memory and limit turn on, besides listen")
+	features   = flag.String("features", "events=true", "the options that the parts memory and limit turn on, besides listen")
 	rounds     = flag.Int("rounds", 5, "how often to repeat a figure that varies")
-	large      = flag.Int("large", 10000, "the number of Ingresses in the parts scale, scalecheck and kubectl")
+	large      = flag.Int("large", 10000, "the number of Ingresses in the parts scale, scalecheck, onehost and kubectl")
 	profileDir = flag.String("profile", "", "write CPU and heap profiles of Traefik into this folder")
 )
 

@@ -1,21 +1,18 @@
 package main
 
-// lighter is the share of the last release's memory that the plugin may take.
-const lighter = 0.9
-
 // few weighs Traefik with 20 Ingresses, where nearly all that the plugin adds is its source.
 func few(s *stage, results *report) {
 	s.grow(20)
 	ours, theirs := results.memories("Memory at 20 Ingresses", s.weighings(plugin, released), plugin, released)
-	results.againstRelease("Live memory added at 20", ours.live, theirs.live, "MiB", lighter)
+	results.againstRelease("Live memory added at 20", ours.live, theirs.live, "MiB")
 }
 
 // addedMemory weighs Traefik after a cold start of 1,000, alone and with every feature of the plugin on.
 func addedMemory(s *stage, results *report) {
 	s.grow(1000)
 	ours, theirs := results.memories("Memory at 1,000 Ingresses", s.weighings(featured, releasedFeatured), featured, releasedFeatured)
-	results.againstRelease("Live memory added at 1,000", ours.live, theirs.live, "MiB", lighter)
-	results.againstRelease("Resident memory added at 1,000", ours.resident, theirs.resident, "MiB", lighter)
+	results.againstRelease("Live memory added at 1,000", ours.live, theirs.live, "MiB")
+	results.againstRelease("Resident memory added at 1,000", ours.resident, theirs.resident, "MiB")
 }
 
 // weighings has the publishers take turns at a cold start.

@@ -47,10 +47,10 @@ func (r *report) judge(what string, got float64, bound string, limit float64, un
 	r.targets = append(r.targets, target{what, amount(got, unit), fmt.Sprintf("%s %g", bound, limit), result})
 }
 
-// againstRelease judges a figure as a share of the last release's in the same run.
-func (r *report) againstRelease(what string, ours, theirs float64, unit string, share float64) {
+// againstRelease holds a figure to the last release's in the same run.
+func (r *report) againstRelease(what string, ours, theirs float64, unit string) {
 	what = fmt.Sprintf("%s, %s against %s of %s", what, amount(ours, unit), amount(theirs, unit), released)
-	r.judge(what, ours/theirs, "at most", share, "times", ours <= share*theirs)
+	r.judge(what, ours/theirs, "at most", 1, "times", ours <= theirs)
 }
 
 // note lists a figure that has no target.

@@ -45,8 +45,8 @@ func scale(s *stage, results *report) {
 	results.atMost(what+string(floor), ratio(runs[plugin].allDone(), runs[floor].allDone()), floorTarget, "times")
 	results.note(what+string(wideFloor), ratio(runs[plugin].allDone(), runs[wideFloor].allDone()), "times")
 	ours, theirs := results.memories("Memory at "+count+" Ingresses", weights, plugin, released)
-	results.againstRelease("Live memory added at "+count, ours.live, theirs.live, "MiB", lighter)
-	results.againstRelease("Resident memory added at "+count, ours.resident, theirs.resident, "MiB", lighter)
+	results.againstRelease("Live memory added at "+count, ours.live, theirs.live, "MiB")
+	results.againstRelease("Resident memory added at "+count, ours.resident, theirs.resident, "MiB")
 	results.atMost("New Ingress during a rewrite of "+count+", slowest of 10", slices.Max(s.duringRewrite(last.traefik)).Seconds(), 0.3, "s")
 	s.profileColdStart(runs[plugin])
 }

@@ -52,7 +52,7 @@ func demo(owner harness.Owner, stay bool) {
 	}
 
 	step("Before: Traefik with its own publisher, as the Helm chart sets it up")
-	builtIn := harness.Traefik{Plugin: harness.NoPlugin, Flags: []string{
+	builtIn := harness.Traefik{Version: harness.PrebuiltTraefik, Plugin: harness.NoPlugin, Flags: []string{
 		"--providers.kubernetesingress.ingressendpoint.publishedservice=" + setup.Service.Namespace + "/" + setup.Service.Name,
 	}}
 	before := startAll(pods, builtIn, setup.Served)
@@ -66,7 +66,7 @@ func demo(owner harness.Owner, stay bool) {
 	}
 
 	step("After: that publisher off, and --providers.plugin.statuspublisher.routeCheck=require")
-	withPlugin := harness.Traefik{Listen: stay, Options: []string{"routeCheck=require"}}
+	withPlugin := harness.Traefik{Version: harness.PrebuiltTraefik, Listen: stay, Options: []string{"routeCheck=require"}}
 	for i, pod := range pods {
 		pods[i] = pod.Replace(harness.Placement{Args: setup.Release.Args(withPlugin)})
 	}

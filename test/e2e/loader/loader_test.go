@@ -1,22 +1,13 @@
-// Package loader_test runs the plugin through Traefik's own plugin loader, compiled into the test
-// program. With -race, the detector therefore sees what the interpreted code does.
+// Package loader_test runs the plugin in Traefik's interpreter, compiled into the test program.
+// With -race, the detector therefore sees what the interpreted code does.
 package loader_test
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/signal"
-	"slices"
-	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"github.com/traefik/paerser/flag"
-	"github.com/traefik/traefik/v3/pkg/config/dynamic"
-	"github.com/traefik/traefik/v3/pkg/plugins"
-	"github.com/traefik/traefik/v3/pkg/safe"
 
 	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
@@ -28,7 +19,7 @@ const asTraefik = "LOADER_AS_TRAEFIK"
 func TestMain(m *testing.M) {
 	if os.Getenv(asTraefik) == "" {
 		h.Main(m)
-	} else if err := runProviders(); err != nil {
+	} else if err := runProvider(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -66,45 +57,4 @@ func launch(t *testing.T, pod *h.Pod, races string, traefik h.Traefik) *h.Replic
 	replica.LaunchProgram(self)
 	replica.Logs(h.AnyLevel) // Fails at once if the plugin does not load.
 	return replica
-}
-
-// runProviders takes the steps of Traefik's main for provider plugins, until SIGTERM.
-func runProviders() error {
-	var static struct {
-		Experimental struct {
-			LocalPlugins map[string]plugins.LocalDescriptor
-		}
-		Providers struct{ Plugin map[string]map[string]any }
-	}
-	args := slices.DeleteFunc(slices.Clone(os.Args[1:]), func(arg string) bool {
-		return !strings.HasPrefix(arg, "--experimental.") && !strings.HasPrefix(arg, "--providers.plugin.")
-	})
-	if err := flag.Decode(args, &static); err != nil {
-		return err
-	}
-	if err := plugins.SetupLocalPlugins(static.Experimental.LocalPlugins); err != nil {
-		return err
-	}
-	builder, err := plugins.NewBuilder(nil, nil, static.Experimental.LocalPlugins)
-	if err != nil {
-		return err
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
-	defer stop()
-	pool := safe.NewPool(ctx)
-	defer pool.Stop()
-	for alias, options := range static.Providers.Plugin {
-		provider, err := builder.BuildProvider(alias, options)
-		if err != nil {
-			return err
-		}
-		if err := provider.Init(); err != nil {
-			return err
-		}
-		if err := provider.Provide(make(chan dynamic.Message, 1), pool); err != nil {
-			return err
-		}
-	}
-	<-ctx.Done()
-	return nil
 }

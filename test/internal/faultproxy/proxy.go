@@ -37,6 +37,7 @@ type Proxy struct {
 	server   *http.Server
 	upstream *http.Transport
 	forward  http.Handler
+	blind    sync.RWMutex
 
 	mu         sync.Mutex // guards everything below, and the records that requests point to
 	authority  authority
@@ -150,9 +151,33 @@ func (p *Proxy) Requests() []Request {
 	return all
 }
 
+// BlindTraefik keeps all further events from Traefik's own watches, until end is called.
+func (p *Proxy) BlindTraefik() (end func()) {
+	p.blind.Lock()
+	return sync.OnceFunc(p.blind.Unlock)
+}
+
+// delayed is a reply that waits while Traefik is blind.
+type delayed struct {
+	http.ResponseWriter
+	blind *sync.RWMutex
+}
+
+func (d delayed) Write(data []byte) (int, error) {
+	d.blind.RLock()
+	defer d.blind.RUnlock()
+	return d.ResponseWriter.Write(data)
+}
+
+func (d delayed) Unwrap() http.ResponseWriter { return d.ResponseWriter }
+
+func (p *Proxy) serveTraefik(w http.ResponseWriter, r *http.Request) {
+	p.forward.ServeHTTP(delayed{w, &p.blind}, r)
+}
+
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	if !strings.HasPrefix(r.UserAgent(), pluginUserAgent) {
-		p.forward.ServeHTTP(w, r)
+		p.serveTraefik(w, r)
 		return
 	}
 	connOf(r.Context()).plugin.Store(true)

@@ -101,6 +101,7 @@ func (p *controlPlane) configureAPIServer(program string) error {
 	server.Configure().
 		Set("advertise-address", loopback).
 		Set("endpoint-reconciler-type", "none").
+		Set("kubelet-preferred-address-types", "InternalDNS"). // No node has one, so a port-forward dials nothing.
 		Set("authorization-mode", "RBAC").
 		Set("service-cluster-ip-range", "10.96.0.0/16,fd00:96::/112").
 		Set("audit-policy-file", p.space.path("audit-policy.yaml")).

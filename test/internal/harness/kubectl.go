@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -44,10 +45,16 @@ type Output struct {
 // TraefikStatus runs the kubectl plugin with an empty environment, as the administrator unless the arguments say otherwise.
 func (c *Cluster) TraefikStatus(args ...string) Output {
 	c.owner.Helper()
+	return c.TraefikStatusWith("", args...)
+}
+
+// TraefikStatusWith gives it a standard input too.
+func (c *Cluster) TraefikStatusWith(input string, args ...string) Output {
+	c.owner.Helper()
 	program, err := KubectlPlugin()
 	c.Must(err)
 	cmd := exec.CommandContext(c.Context(), program, slices.Concat([]string{"--kubeconfig=" + c.Kubeconfig}, args)...)
-	cmd.Env = []string{}
+	cmd.Env, cmd.Stdin = []string{}, strings.NewReader(input)
 	return c.Output(cmd)
 }
 
@@ -69,6 +76,13 @@ type Forecast struct {
 		Outcome
 		Current []string
 	}
+	Findings []Finding
+}
+
+// Finding is one of --check.
+type Finding struct {
+	File, Namespace, Name, Code, Cause, Fix string
+	Line                                    int
 }
 
 // Forecast decodes the output of -o json.
@@ -113,7 +127,7 @@ func (r *Replica) Declare() string {
 		containers = twin.Spec.InitContainers
 	}
 	container := &containers[slices.IndexFunc(containers, isTraefik)]
-	container.WorkingDir, container.Args = r.Dir, nil
+	container.WorkingDir, container.Args, container.Image = r.Dir, nil, "traefik:v"+cmp.Or(r.traefik.Version, TestedTraefik())
 	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: "files", MountPath: r.Dir})
 	if !r.traefik.ByEnv {
 		container.Args = r.Args()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
@@ -75,23 +76,25 @@ func (c *Cluster) Apply(all Manifests) {
 	c.kubectl(&input, "apply", "--validate=strict", "--filename=-")
 }
 
-// InstallTraefikCRDs takes them from the Traefik module that the tests depend on. They outlast a lease.
+// InstallTraefikCRDs takes them from the source of the newest Traefik. They outlast a lease.
 func (c *Cluster) InstallTraefikCRDs() {
 	c.owner.Helper()
-	c.installCRDs("github.com/traefik/traefik/v3", "docs/content/reference/dynamic-configuration/kubernetes-crd-definition-v1.yml")
+	c.installCRDs("github.com/traefik/traefik/v3@v"+NewestTraefik, "docs/content/reference/dynamic-configuration/kubernetes-crd-definition-v1.yml")
 }
 
 // InstallGatewayCRDs installs the Gateway API, and keeps the cluster from being leased again.
 func (c *Cluster) InstallGatewayCRDs() {
 	c.owner.Helper()
 	c.Discard()
-	// The version in go.mod is too old for Traefik 3.7, which reads TLSRoute v1.
 	c.installCRDs("sigs.k8s.io/gateway-api@v1.6.3", "config/crd/standard/*.io_[^v]*.yaml")
 }
 
 func (c *Cluster) installCRDs(module, pattern string) {
 	c.owner.Helper()
-	output, err := outputOf(exec.CommandContext(c.Context(), "go", "mod", "download", "-json", module))
+	command := exec.CommandContext(c.Context(), "go", "mod", "download", "-json", module)
+	// Even a download refuses a module that is for a later Go.
+	command.Env = append(os.Environ(), "GOTOOLCHAIN="+traefikToolchain)
+	output, err := outputOf(command)
 	c.Must(err)
 	var download struct{ Dir string }
 	c.Must(json.Unmarshal(output, &download))

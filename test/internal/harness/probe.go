@@ -101,6 +101,7 @@ func (r *Replica) Page(path string) ([]byte, error) {
 // Outcome is an Ingress's entry in /status.json.
 type Outcome struct {
 	Namespace, Name, State, Reason string
+	Move, HeldBy                   string
 	Addresses                      []string
 	Misconfigured                  bool
 }

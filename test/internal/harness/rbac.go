@@ -15,11 +15,14 @@ var (
 	watching = []string{"list", "watch"}
 )
 
+// CRDs stands for all of Traefik's own resources, which the chart grants with that provider.
+const CRDs = "*"
+
 type grant struct {
 	group       string
 	verbs       []string
 	clusterOnly bool
-	// notStock marks what today's chart does not grant.
+	// notStock marks what today's chart does not grant for the Ingress providers.
 	notStock bool
 }
 
@@ -33,6 +36,7 @@ var chartGrants = map[string]grant{
 	"namespaces":       {verbs: watching, clusterOnly: true},
 	"endpoints":        {verbs: reading, notStock: true},
 	"events":           {verbs: []string{"create"}, notStock: true},
+	CRDs:               {group: "traefik.io", verbs: reading, notStock: true},
 	"endpointslices":   {group: "discovery.k8s.io", verbs: watching},
 	"ingressclasses":   {group: "networking.k8s.io", verbs: reading, clusterOnly: true},
 	"ingresses":        {group: "networking.k8s.io", verbs: reading},

@@ -9,10 +9,10 @@ import (
 
 const defaultAlias = "statuspublisher"
 
-// Traefik says how to run a replica. The zero value is the newest Traefik with the chart's flags,
+// Traefik says how to run a replica. The zero value is the Traefik under test, with the chart's flags,
 // the built-in publisher off and the plugin on with no options.
 type Traefik struct {
-	// Version is "3.6.12", "3.0.0" or "2.11.2". The last two need Release.Grant("endpoints").
+	// Version is another than the one under test. 3.0.0 and 2.11.2 need Release.Grant("endpoints").
 	Version string
 	Plugin  Form
 	// Alias is "statuspublisher" if empty.

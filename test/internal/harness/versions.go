@@ -16,6 +16,7 @@ type Version struct{ Name, Commit string }
 var Versions = []Version{
 	{"v0.1.0", "2977f79"},
 	{"v0.2.0", "6cbcead"},
+	{"v0.3.0", "9af1d94"},
 }
 
 // Last is the last release.

@@ -41,6 +41,13 @@ func (p *controlPlane) wipe() error {
 			return fmt.Errorf("wiping %s: %w", name, err)
 		}
 	}
+	for _, name := range []string{"ingressroutes", "middlewares", "tlsoptions", "tlsstores"} {
+		objects := api.Resource(schema.GroupVersionResource{Group: "traefik.io", Version: "v1alpha1", Resource: name})
+		// Most clusters never get these definitions.
+		if err := client.IgnoreNotFound(eachMadeByTests(ctx, objects, remove)); err != nil {
+			return fmt.Errorf("wiping %s: %w", name, err)
+		}
+	}
 	return eachMadeByTests(ctx, api.Resource(schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}), unlabel)
 }
 

@@ -71,7 +71,7 @@ func (r *replica) checkSilence(job *engine.Job) {
 		s.must(dryRunWritesNothing, job == nil, r.name)
 	}
 	if own != nil && own.terminating {
-		s.must(terminatingWritesNothing, job == nil, r.name)
+		s.must(terminatingWritesNothing, job == nil || r.onlyClears(job), r.name)
 	}
 	if r.knowsBuiltin() {
 		var i *ingress
@@ -79,7 +79,30 @@ func (r *replica) checkSilence(job *engine.Job) {
 			i = r.view.ingresses[job.Ingress.Key()]
 		}
 		// Traefik's own publisher is on only for the Ingress provider here.
-		s.must(builtinIsLeftAlone, job == nil || (s.setup.nginx && (i == nil || byNGINX(i, s.setup))), r.name)
+		s.must(builtinIsLeftAlone, job == nil || r.onlyClears(job) || (s.setup.nginx && (i == nil || byNGINX(i, s.setup))), r.name)
+	}
+}
+
+// checkGates judges a write by those that are on their way.
+func (r *replica) checkGates(job *engine.Job) {
+	s, key, replacing := r.sim, job.Ingress.Key(), 0
+	touched := r.witness.files[key].touched
+	for _, w := range r.writes {
+		s.must(oneWriteAtATime, w.job.Ingress.UID != job.Ingress.UID, r.name+" "+key)
+		if w.job.Ingress.Status != "" {
+			replacing++
+		}
+	}
+	if len(r.writes) >= 31 {
+		s.must(writesInFlightBounded, len(r.writes) < 32, r.name)
+	}
+	if replacing >= 4 {
+		s.must(fewWritesReplace, touched, r.name+" "+key)
+	}
+	for _, w := range r.watches {
+		if w.asked.Served {
+			s.must(listComesFirst, w.answered, r.name+" "+key)
+		}
 	}
 }
 
@@ -89,7 +112,10 @@ func (r *replica) checkJob(job *engine.Job) {
 	subject := r.name + " " + key
 	own, i, f := r.listed(r.name), r.view.ingresses[key], r.witness.files[key]
 	if own != nil && !own.ready && len(r.readyOthers()) > 0 {
-		s.must(unreadyReplacesNothing, job.Ingress.Status == "", subject)
+		s.must(unreadyReplacesNothing, job.Ingress.Status == "" || r.onlyClears(job), subject)
+	}
+	if r.onlyClears(job) {
+		return
 	}
 	if len(job.Addresses) == 0 {
 		s.must(emptiedAfterEdit, f.leftAt != 0 && s.now >= f.leftAt+fiveMinutes, subject)
@@ -103,6 +129,7 @@ func (r *replica) checkJob(job *engine.Job) {
 	subject += " from [" + i.hosts + "] to [" + to + "]"
 	r.checkAddresses(i, to, subject)
 	r.checkRoute(i, flaggedIn(job.Addresses), subject)
+	r.checkMove(i, subject)
 	for _, p := range r.readyOthers() {
 		if p.name < r.name {
 			s.must(turnsAreTaken, s.now >= f.servedAt+turn && s.now >= f.route.calmAt+turn, subject)
@@ -155,7 +182,7 @@ func (r *replica) checkReplacement(i *ingress, to, subject string) {
 	if f.source != nil && f.source.lostAt != 0 {
 		s.must(waitIsKept, s.now >= f.source.lostAt+fiveMinutes, subject)
 	}
-	if o := r.steady(i); o != nil && i.managed && i.writer == manager && i.hosts != f.sent {
+	if o := r.steady(i); o != nil && i.managed && i.writer == manager && !f.wrote {
 		s.must(blindReplacesNothing, !r.lostWatch(o), subject)
 	}
 	if !public(i.hosts) || public(to) || i.moved || !discovered(a, r.config) || r.config.clusterIP {

@@ -81,10 +81,12 @@ type ask struct {
 }
 
 func askOf(i *ingress, set *setup) ask {
+	// Names that no Service has differ only after a dash.
+	name := strings.Split(i.service, "-")[0]
 	if byNGINX(i, set) {
-		return ask{service: i.service}
+		return ask{service: name}
 	}
-	return ask{entryPoint: i.entryPoints, service: i.service, internal: i.class == "internal"}
+	return ask{entryPoint: i.entryPoints, service: name, internal: i.class == "internal"}
 }
 
 // chosenBy returns the Service that the annotation or the options name, and

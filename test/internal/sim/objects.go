@@ -59,10 +59,11 @@ type config struct {
 	classService string
 	clusterIP    bool
 	dryRun       bool
-	// check is report if checkUnset. With noAPI it cannot work.
-	check      routers.Mode
-	checkUnset bool
-	noAPI      bool
+	// With noAPI the check cannot work.
+	check routers.Mode
+	noAPI bool
+	// waves sets moveSelector to the label.
+	waves bool
 }
 
 type pod struct {
@@ -88,6 +89,11 @@ type ingress struct {
 	labelled    bool
 	ignored     bool
 	mistyped    bool
+	// backend is set where the real route check looks. With dropped, it has an annotation that Traefik refuses.
+	backend string
+	dropped bool
+	// sharing means that it has the hosts of sharedHosts.
+	sharing bool
 
 	// hosts, fingerprint and flagged follow from status.
 	status      []kube.Address

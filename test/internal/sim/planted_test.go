@@ -19,11 +19,8 @@ var plant = flag.Bool("plant", false, "plant each fault in the plugin, and want 
 // faults are mistakes that are easy to make. Each replaces some text in a file of pkg.
 // Its seed must pass without it, so that no other fault is taken for it.
 var faults = []struct{ name, file, right, wrong string }{
-	{
-		"an Ingress that has gone keeps its vote", "engine/engine.go",
-		"e.judge(found).group)", "func() *plan.Group { if found.facts.Unwatched { return decide.Vote(found.memory, found.facts, nil).Home }; return e.judge(found).group }())",
-	},
-	{"no decision is made before a change", "engine/entries.go", "if e.stale.Remove(key) {", "if false {"},
+	{"an Ingress that goes is not counted out", "engine/sync.go", "found.group != nil || f.Ingress.Status != \"\" || !f.Group.Used", "f.Group != nil && !f.Group.Used"},
+	{"a queued write is not decided on again", "engine/jobs.go", "if e.marked.Remove(key) || e.peers", "if e.peers"},
 	{"replicas do not take turns", "peers/turn.go", "if rank == 0 {", "if rank >= 0 {"},
 	{
 		"Stale is left out when plans are compared", "plan/groups.go",
@@ -31,13 +28,28 @@ var faults = []struct{ name, file, right, wrong string }{
 	},
 	{"a first vote causes no new plan", "plan/groups.go", "g.votes[vote] == 0", "false"},
 	{"held retries are not released together", "queue/retries.go", "for through && r.releaseOne(o) {", "for false {"},
-	{"a plan that swings back renews a contest", "decide/memory.go", " && kube.HostList(want) != kube.HostList(m.sent.status)", ""},
+	{"a plan that comes back renews a contest", "decide/memory.go", " && kube.HostList(want) != kube.HostList(m.ours)", ""},
 	{"no wait starts while the next rule is being read", "decide/wait.go", "return present != m.wait.basis &&", "return !present.Loading &&"},
 	{"the wait follows the Ingress's group", "decide/wait.go", "if m.wait.group == nil {", "if m.wait.group == nil || f.Group != nil {"},
 	{"other nodes count under the policy Local", "address/nodes.go", " && !q.Service.Local", ""},
 	{"a node port is published in both families", "address/nodes.go", "len(q.Service.Families) != 1", "true"},
-	{"replicas fight over the error", "decide/memory.go", "m.route.yielded = now", "m.route.yielded = 0"},
-	{"a replica with no verdict takes the error out", "decide/route.go", "wish := has", "wish := false"},
+	{"a risk holds nothing", "decide/move.go", "case f.Current && f.Finding.Risk:", "case false:"},
+	{"a move does not wait until it is known who holds its host", "engine/moves.go", "e.install.Entangled = true", ""},
+	{"a held move holds only the Ingresses of its own hosts", "engine/moves.go", "if other.mover.leads {", "if false {"},
+	{"a host is never released", "engine/moves.go", "own.holds != (own.leads && held) {", "!own.holds && own.leads && held {"},
+	{"each replica sets the error", "decide/route.go", "case standing.Rank > 0:", "case false:"},
+	{"a replica with no finding takes the error out", "decide/route.go", "return kube.Flagged(f.Ingress.Status)\n", "return false\n"},
+	{"the next replica does not look at the error when the first has crashed", "engine/plans.go", "(was.Rank == 0) != (e.peers.Standing.Rank == 0) || ", ""},
+	{"the error stays when the plugin goes", "peers/peers.go", "s.Unplugged || m.publishers.unplugged", "false"},
+	{"each name in an annotation makes a group", "plan/groups.go", "group.service = NoService", ""},
+	{"an edit starts the eight seconds anew", "decide/route.go", "case f.Finding == nil || f.Finding.Cause == nil:", "case f.Finding == nil || f.Finding.Cause == nil || (!f.Current && !m.blamed):"},
+	{"an edit starts the check's wait anew", "routers/checker.go", "r.faultyAt = last.faultyAt", ""},
+	{"the class annotation starts no wait", "routers/finding.go", "last.sum == ingress.Sum && last.Verdict.NGINX == verdict.NGINX && ", ""},
+	{"the check does not wait for Traefik's throttle", "routers/checker.go", "c.wait = c.throttle + loading", "c.wait = loading"},
+	{"a router is trusted though an earlier version may have had the same", "routers/checker.go", "r.moved && !r.opaque && !r.subject.Move", "!r.subject.Move"},
+	{"any number of writes replace an address", "engine/jobs.go", "e.replacing < mostReplacing", "true"},
+	{"writes start during the first list", "engine/engine.go", "e.opened = e.opened || (e.Known.Listing == 0 && !e.marked.Waiting(true))", "e.opened = true\ne.review(e.marked.Next(), now)"},
+	{"a reply replaces a later version", "engine/jobs.go", "stored.Version == job.Ingress.Version && !found.unwatched", "!found.unwatched"},
 }
 
 func TestPlantedFaults(t *testing.T) {
@@ -58,7 +70,7 @@ func TestPlantedFaults(t *testing.T) {
 			require.NoError(t, err)
 			require.NoError(t, os.WriteFile(overlay, replace, 0o600))
 			require.NoError(t, os.WriteFile(faulty, []byte(strings.Replace(string(source), fault.right, fault.wrong, 1)), 0o600))
-			output, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-timeout=0", "-run", "TestSimulation", "-steps=10000000").CombinedOutput()
+			output, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-timeout=0", "-run", "TestSimulation", "-steps=10000000", "-failures=1").CombinedOutput()
 			found := caught.FindStringSubmatch(string(output))
 			require.NotNil(t, found, "the simulator has missed it:\n%s", output)
 			seed, err := strconv.ParseInt(found[1], 10, 64)

@@ -10,10 +10,8 @@ import (
 // The steps that happen to Traefik's pods.
 
 func (s *driver) newConfig() *config {
-	c := &config{revision: s.store.next(), hidden: s.oneIn(4), dryRun: s.oneIn(12), noAPI: s.oneIn(10)}
-	s.hidden = s.hidden || c.hidden
+	c := &config{revision: s.store.next(), hidden: s.oneIn(4), dryRun: s.oneIn(12), noAPI: s.oneIn(10), waves: s.oneIn(5)}
 	c.check = routers.Mode(s.pick("", "report", "report", "report", "require"))
-	c.checkUnset = c.check == routers.Report && !s.oneIn(4)
 	switch s.random.Intn(12) {
 	case 0, 1:
 		c.addresses = s.newAddress()
@@ -52,7 +50,6 @@ func (s *driver) removePod(name string) {
 	s.setPod(name, s.oneIn(2), true)
 	s.briefly()
 	s.note("pod " + name + " is gone")
-	s.podGoneAt = s.now
 	s.stop(name)
 	s.store.putPod(s.store.pod(name), true)
 }

@@ -53,9 +53,7 @@ func (s *driver) quieten() {
 		}
 		s.checkSettled(r, first)
 	}
-	if len(s.replicas) > 1 && s.oneIn(4) {
-		s.disagree()
-	}
+	s.provoke()
 }
 
 // leaveWork lets the waits run out, and then has a fault hold up a change that needs none.
@@ -87,18 +85,6 @@ func (s *driver) mendAll() {
 	}
 }
 
-// disagree has one pod's Traefik miss for a while that an Ingress has broken, or has been mended.
-func (s *driver) disagree() {
-	s.replicas[s.random.Intn(len(s.replicas))].slowRoutes = true
-	key := s.pick(ingressKeys...)
-	i, writes := s.store.truth.ingresses[key], s.result.Writes
-	s.changeRoute(key)
-	s.pass(50 * time.Minute)
-	if i != nil && i.writer == manager {
-		s.must(disagreementIsNoFight, s.result.Writes-writes <= 1, fmt.Sprint(s.result.Writes-writes, " writes"))
-	}
-}
-
 // check returns the route check that is in force in all replicas, once they are alike.
 func (s *driver) check() routers.Mode {
 	return s.replicas[0].mode()
@@ -109,7 +95,7 @@ func (s *driver) stays(i *ingress) bool {
 	strangers := i.hosts != "" && (!i.managed || i.writer == rivalManager)
 	foreign := i.hosts != "" && (!i.managed || i.writer != manager)
 	unrouted := s.check() != "" && (s.broken[i.key] || s.template.noAPI)
-	return i.mistyped || (i.class == "" && strangers) || (unrouted && (foreign || (i.hosts == "" && s.check() == routers.Require)))
+	return i.mistyped || s.heldMove(i) || (i.class == "" && strangers) || (unrouted && (foreign || (i.hosts == "" && s.check() == routers.Require)))
 }
 
 // allowed returns what the manual allows for an Ingress in the world as it is.
@@ -129,10 +115,6 @@ func (r *replica) excused(i *ingress) bool {
 	// A contest with a named writer lasts an hour, and any other a minute. So does the pause of replicas that keep disagreeing.
 	named := i.managed && i.hosts != ""
 	if (named && i.writer != manager && r.within(third(f.outside), time.Hour)) || (!named && r.within(third(f.outside), time.Minute)) || r.within(third(f.siblings), time.Minute) {
-		return true
-	}
-	// After a sign of Traefik's own publisher in a pod that does not show it, a replica stands off.
-	if r.within(wit.undoneAt, fiveMinutes) && (!r.sim.setup.podsReadable || r.config.hidden || r.sim.hidden) && r.within(later(r.started, r.sim.podGoneAt), fiveMinutes) {
 		return true
 	}
 	if i.hosts == "" || (i.managed && i.writer == rivalManager) {
@@ -167,15 +149,12 @@ func (s *driver) checkStatuses(bound rule) {
 		if i == nil || !truth.published(i, s.setup) || s.stays(i) {
 			continue
 		}
-		checked, excused, disputed := bound, false, false
+		checked, excused := bound, false
 		if bound == rightAfterFaults && n >= len(ingressKeys) {
 			checked = crowdAfterFaults
 		}
 		for _, r := range s.replicas {
 			excused = excused || (bound != rightAfterContests && r.excused(i))
-			if f := r.witness.files[key]; f != nil {
-				disputed = disputed || (bound != rightAfterContests && r.within(f.route.disputedAt, time.Hour))
-			}
 		}
 		if excused {
 			s.result.Excused[checked]++
@@ -184,9 +163,7 @@ func (s *driver) checkStatuses(bound rule) {
 		allowed := s.allowed(i, s.replicas[0].witness.chooser.gave)
 		subject := i.describe() + ", want " + describe(allowed) + s.reasons(key)
 		s.must(checked, giving(allowed, "") != nil || giving(allowed, i.hosts) != nil, subject)
-		if disputed {
-			s.result.Excused[rightError]++
-		} else if giving(allowed, "") == nil && (!s.template.noAPI || s.check() == "") {
+		if giving(allowed, "") == nil && (!s.template.noAPI || s.check() == "") {
 			s.must(rightError, i.flagged == (s.check() != "" && s.broken[key]), subject)
 		}
 	}
@@ -225,7 +202,7 @@ func (s *driver) checkSettled(r *replica, first bool) {
 	outlasting := ""
 	for _, problem := range r.problems.List() {
 		aboutServices := strings.Contains(problem, "Service") && !strings.Contains(problem, "Kubernetes API") && r.lacksAddress()
-		aboutCheck := strings.Contains(problem, "route check") && r.config.noAPI && !r.config.checkUnset
+		aboutCheck := strings.Contains(problem, "route check") && r.config.noAPI
 		if !aboutServices && !aboutCheck && (!strings.Contains(problem, "get pods") || s.setup.podsReadable) {
 			outlasting = problem
 		}
@@ -240,14 +217,15 @@ func (s *driver) checkSettled(r *replica, first bool) {
 	for _, row := range r.engine.Rows() {
 		out, i := row.Outcome, truth.ingresses[row.Ingress.Key()]
 		subject := r.name + " " + i.describe() + " is " + string(out.State) + ": " + out.Reason
+		later := r.config.waves && !i.labelled && s.mayMove(i) && !i.mistyped
 		s.must(statesEnd, out.State != decide.Pending && out.State != decide.Failed && (out.State != decide.Contested || s.stays(i)), subject)
-		if truth.published(i, s.setup) && r.mode() != "" && !r.config.noAPI && s.broken[i.key] {
+		if truth.published(i, s.setup) && r.mode() != "" && !r.config.noAPI && s.broken[i.key] && !later {
 			s.must(unroutedIsBlamed, out.Misconfigured, subject)
 		}
 		warned := r.witness.lastEvent[row.Ingress.UID] == "Warning"
 		renews = renews || warned
 		if s.setup.events && first {
-			s.must(lastEventIsTrue, warned == (out.Misconfigured || out.State == decide.Waiting || out.State == decide.Contested), subject)
+			s.must(lastEventIsTrue, warned == (out.Misconfigured || (out.State == decide.Waiting && out.Move != decide.Later) || out.State == decide.Contested), subject)
 		}
 	}
 	// A Warning is renewed, and only the first replica shows which those are.

@@ -36,6 +36,8 @@ type replica struct {
 	// asked and told are the counts of its Subjects and of the world's changes of routes at its last check.
 	asked int
 	told  int
+	// looked means that its check has begun, and refused that a finding was not taken.
+	looked, refused bool
 
 	// view is all that it has been told, and the rest is what the checks remember of that.
 	view    *world
@@ -51,10 +53,12 @@ func (s *driver) start(p *pod) {
 	r.witness = newWitness(r)
 	c := &engine.Config{
 		Self: kube.Identity{Namespace: ownNamespace, Pod: p.name, Manager: manager}, Options: s.options(p.config),
-		RouteCheck: p.config.check, CheckUnset: p.config.checkUnset, Events: s.setup.events, Log: log, Problems: r.problems, Backoff: s.backoff,
+		RouteCheck: p.config.check, Events: s.setup.events, Log: log, Problems: r.problems, Backoff: s.backoff,
+	}
+	if p.config.waves {
+		c.MoveSelector = "exposed=true"
 	}
 	r.engine = engine.New(c, s.now)
-	s.running[r.id] = r.name
 	s.replicas = append(s.replicas, r)
 }
 
@@ -63,8 +67,6 @@ func (s *driver) stop(name string) {
 	for _, r := range s.replicas {
 		if r.name != name {
 			rest = append(rest, r)
-		} else {
-			delete(s.running, r.id)
 		}
 	}
 	s.replicas = rest

@@ -5,6 +5,8 @@ import (
 	"sort"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/engine"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 )
 
@@ -19,13 +21,15 @@ type route struct {
 	// judged means that broken is of the Ingress as the replica last saw it.
 	judged bool
 	broken bool
+	risky  bool
 	// brokenAt is the first of the verdicts in a row that it is broken.
 	brokenAt time.Duration
 	// calmAt is when its status was last known to be right, error and all.
 	calmAt time.Duration
-	// disputedAt is when it last saw a write against its verdict, by a replica that it could not see go:
-	// one that had gone by then, or was missing from its list.
-	disputedAt time.Duration
+	// wasOurs means that it has been seen with an address that may be this install's.
+	wasOurs bool
+	// tried means that a write of the replica has landed, whether it knows or not.
+	tried bool
 	// subject is the last that was judged.
 	subject *routers.Subject
 }
@@ -41,9 +45,15 @@ func (r *replica) mode() routers.Mode {
 // judgeRoutes stands in for the route check, and reports whether it had anything to say.
 func (r *replica) judgeRoutes() bool {
 	s := r.sim
-	if r.config.check == "" || r.slowRoutes || (r.asked == r.engine.Edits && r.told == s.routeChanges) {
+	// A finding that was not taken comes again once the watch is back.
+	again := r.refused && r.followsIngresses()
+	if r.config.check == "" || r.slowRoutes || (r.asked == r.engine.Edits && r.told == s.routeChanges && !again) {
 		return false
 	}
+	if r.looked = r.looked || r.engine.MayCheck(s.now); !r.looked {
+		return false
+	}
+	r.refused = false
 	r.asked = r.engine.Edits
 	r.told = s.routeChanges
 	if r.config.noAPI {
@@ -58,22 +68,54 @@ func (r *replica) judgeRoutes() bool {
 	for _, subject := range subjects {
 		key := subject.Key
 		known, broken := r.witness.files[key].route, s.broken[key]
-		if known.subject == subject && known.judged && known.broken == broken {
+		risky := subject.Move && s.risky[key] && !broken
+		if known.subject == subject && known.judged && known.broken == broken && known.risky == risky {
 			continue
 		}
-		if broken && !known.broken {
-			known.brokenAt = s.now
-		}
-		known.subject = subject
-		known.judged = true
-		known.broken = broken
-		finding := &routers.Finding{Routed: !broken}
-		if broken {
+		finding := &routers.Finding{Routed: !broken, Risk: risky}
+		if risky {
+			finding.Cause = &routers.Cause{Code: "wrong-certificate", Facts: []string{key, "none"}}
+		} else if broken {
 			finding.Cause = &routers.Cause{Code: "missing-service", Facts: []string{key}}
 		}
-		r.engine.Found(subject, finding)
+		if !r.found(subject, finding) {
+			r.refused = true
+		}
 	}
 	return true
+}
+
+// found hands a finding in, and reports whether it was taken.
+func (r *replica) found(subject *routers.Subject, finding *routers.Finding) bool {
+	if !r.engine.Found(subject, finding) {
+		return false
+	}
+	known := r.witness.files[subject.Key].route
+	if !finding.Routed && !known.broken {
+		known.brokenAt = r.sim.now
+	}
+	known.subject = subject
+	known.judged = true
+	known.broken = !finding.Routed
+	known.risky = finding.Risk
+	return true
+}
+
+// mayKnowUnplugged reports whether a replica lists, and has read, another pod in which the plugin does not write.
+func (r *replica) mayKnowUnplugged() bool {
+	for _, pods := range r.view.slices {
+		for _, p := range pods {
+			if p.name != r.name && (p.config.builtin || p.config.dryRun) && !p.config.hidden && r.witness.read[p.name] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// onlyClears reports whether a job just takes the error out, for the sake of such a pod.
+func (r *replica) onlyClears(job *engine.Job) bool {
+	return job != nil && kube.Flagged(job.Ingress.Status) && !flaggedIn(job.Addresses) && hostsOf(job.Addresses) == hostsIn(job.Ingress.Status) && r.mayKnowUnplugged()
 }
 
 // checkRoute judges a write by the route check's rules.
@@ -83,13 +125,19 @@ func (r *replica) checkRoute(i *ingress, flagged bool, subject string) {
 	if mode == routers.Require && i.hosts == "" {
 		s.must(firstAddressFollowsRoute, routed, subject)
 	}
-	if mode != "" && i.hosts == rivalAddress {
+	// Without a verdict, only an Ingress that has had this install's address gets it back.
+	if i.hosts == rivalAddress && (mode != "" || (r.config.check != "" && i.managed && !known.wasOurs && r.witness.files[i.key].sent == "")) {
 		s.must(replacementFollowsRoute, routed, subject)
 	}
-	if flagged && !i.flagged && !r.witness.files[i.key].sentFlag {
+	for _, p := range r.readyOthers() {
+		if p.name < r.name && !r.mayKnowUnplugged() {
+			s.must(onlyFirstSetsError, flagged == i.flagged, subject)
+		}
+	}
+	if flagged && !i.flagged {
 		s.must(errorFollowsVerdict, mode != "" && known.judged && known.broken && s.now >= known.brokenAt+grace, subject)
 	}
 	if !flagged && i.flagged {
-		s.must(errorStaysUntilRouted, mode == "" || routed, subject)
+		s.must(errorStaysUntilRouted, mode == "" || r.blind || routed || r.mayKnowUnplugged(), subject)
 	}
 }

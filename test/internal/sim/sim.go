@@ -22,9 +22,11 @@ const (
 	rounds = 3
 	// epoch is the time at which a run starts.
 	epoch      = 24 * time.Hour
-	traceLines = 70
+	traceLines = 120
 	// crowdEvery is how many seeds go by for one with a crowd, which takes as long as all of those.
 	crowdEvery = 50
+	// freshEvery is how many go by for one with the real route check.
+	freshEvery = 8
 )
 
 // Result is that of one run.
@@ -64,15 +66,11 @@ type sim struct {
 	fighting bool
 	// slowLists means that a first list of the nodes takes until its replica is mended.
 	slowLists bool
-	// podGoneAt is when a pod last went, and hidden means that some pod has had its options in a file.
-	podGoneAt time.Duration
-	hidden    bool
-	// running has by id the pods of the replicas that have not stopped.
-	running map[int]string
 	// keys are those of all Ingresses that there can be.
 	keys []string
-	// broken has the Ingresses that Traefik cannot route, and routeChanges counts the changes of that.
+	// broken has the Ingresses that Traefik cannot route, and risky those whose move is at risk. routeChanges counts the changes of both.
 	broken       map[string]bool
+	risky        map[string]bool
 	routeChanges int
 }
 
@@ -84,6 +82,7 @@ type setup struct {
 	nginx        bool
 	sidecar      bool
 	dualStack    bool
+	sharing      bool
 	// crowd adds more Ingresses than the engine decides on at a time.
 	crowd bool
 }
@@ -97,13 +96,24 @@ func Run(seed int64) *Result {
 	return run(seed, true)
 }
 
+// Summary is the same for two runs that make the same writes at the same times.
+func Summary(seed int64) string {
+	r := Run(seed)
+	return fmt.Sprint(r.Failure, r.Steps, r.Writes, r.Digest)
+}
+
 func run(seed int64, tracing bool) *Result {
-	shared := &sim{random: rand.New(rand.NewSource(seed)), now: epoch, result: &Result{Checked: map[rule]int{}, Excused: map[rule]int{}}, running: map[int]string{}, broken: map[string]bool{}, tracing: tracing}
+	shared := &sim{random: rand.New(rand.NewSource(seed)), now: epoch, result: &Result{Checked: map[rule]int{}, Excused: map[rule]int{}}, broken: map[string]bool{}, risky: map[string]bool{}, tracing: tracing}
 	s := &driver{sim: shared}
-	s.setup = &setup{selector: s.oneIn(4), events: s.oneIn(4), podsReadable: !s.oneIn(5), nginx: s.oneIn(4), sidecar: s.oneIn(4), dualStack: s.oneIn(3), crowd: seed%crowdEvery == 0}
+	s.setup = &setup{selector: s.oneIn(4), events: s.oneIn(4), podsReadable: !s.oneIn(5), nginx: s.oneIn(4), sidecar: s.oneIn(4), dualStack: s.oneIn(3), sharing: s.oneIn(2), crowd: seed%crowdEvery == 0}
 	s.store = newStore(func(e *event) { s.tell(e) })
-	s.install()
-	for round := 0; round < rounds && s.ok(); round++ {
+	fresh := seed%freshEvery == 1
+	if fresh {
+		s.editBesideTheCheck()
+	} else {
+		s.install()
+	}
+	for round := 0; round < rounds && s.ok() && !fresh; round++ {
 		s.slowLists = s.oneIn(3)
 		for left := 5 + s.random.Intn(40); left > 0 && s.ok(); left-- {
 			s.disturb()

@@ -15,10 +15,9 @@ import (
 var (
 	steps     = flag.Int64("steps", 1_000_000, "how many steps to simulate at least")
 	firstSeed = flag.Int64("seed", 1, "the seed of the first run")
+	// One long run can so show several rare faults.
+	mostFailures = flag.Int64("failures", 5, "after how many failures to stop")
 )
-
-// mostFailures lets one long run show several rare faults.
-const mostFailures = 5
 
 func TestSimulation(t *testing.T) {
 	var (
@@ -30,10 +29,10 @@ func TestSimulation(t *testing.T) {
 	checked, excused, writes, began := map[rule]int{}, map[rule]int{}, 0, time.Now()
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for done.Load() < *steps && failures.Load() < mostFailures {
+			for done.Load() < *steps && failures.Load() < *mostFailures {
 				result := Run(*firstSeed + seed.Add(1) - 1)
 				done.Add(int64(result.Steps))
-				if result.Failure != "" && failures.Add(1) <= mostFailures {
+				if result.Failure != "" && failures.Add(1) <= *mostFailures {
 					t.Errorf("%s\nrepeat it with: make simulate SEED=<that seed> STEPS=1", result.Failure)
 				}
 				mu.Lock()

@@ -63,7 +63,7 @@ func (s *driver) anyService() string {
 // disturb makes one thing happen that the plugin has no say in.
 func (s *driver) disturb() {
 	s.result.Steps++
-	switch n := s.random.Intn(113); {
+	switch n := s.random.Intn(120); {
 	case n < 26:
 		s.changeIngress(s.pick(ingressKeys...))
 	case n < 46:
@@ -94,6 +94,10 @@ func (s *driver) disturb() {
 		s.replaceIngresses()
 	case n < 108:
 		s.tug()
+	case n < 111:
+		s.migrate()
+	case n < 115:
+		s.changeRisk(s.pick(ingressKeys...))
 	default:
 		s.stranger()
 	}
@@ -209,7 +213,7 @@ func (s *driver) changeIngress(key string) {
 		st.putIngress(copyOf(before), true)
 		return
 	}
-	i := &ingress{key: key, uid: st.next(), class: "traefik", labelled: true, managed: !s.oneIn(6)}
+	i := &ingress{key: key, uid: st.next(), class: "traefik", labelled: true, managed: !s.oneIn(6), sharing: s.setup.sharing}
 	if before != nil {
 		i = copyOf(before)
 	}

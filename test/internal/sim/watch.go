@@ -16,6 +16,8 @@ type watch struct {
 	lagging bool
 	broken  bool
 	open    bool
+	// answered means that its first list has ended, or has failed.
+	answered bool
 	// pending are the events still to deliver. The first listed of them are a list.
 	pending []*event
 	listed  int
@@ -41,6 +43,7 @@ func (r *replica) tell(e *event) {
 
 func (r *replica) breakWatch(w *watch) {
 	w.broken = true
+	w.answered = true
 	w.open = false
 	w.pending = []*event{}
 	r.witness.eventAt = r.sim.now
@@ -110,7 +113,9 @@ func (r *replica) endList(w *watch) {
 	for _, key := range gone {
 		r.sawGone(key)
 	}
+	w.answered = true
 	r.witness.listed[kube.Ingresses] = true
+	r.witness.replied = map[int]bool{}
 	r.reconsider()
 	var none *kube.Failure
 	var ended map[string]bool
@@ -147,6 +152,22 @@ func (r *replica) deliver(w *watch, e *event) {
 	if s.tracing {
 		s.note(r.name + " sees " + e.name + " v" + e.read.Version)
 	}
+	if !listing && r.engine.Echo(e.read.Version) {
+		s.must(onlyEchoesDropped, r.witness.replied[e.ingress.version], r.name+" "+e.name)
+		return
+	}
+	s.must(echoesAreDropped, listing || !r.witness.replied[e.ingress.version], r.name+" "+e.name)
 	r.sawIngress(e.ingress)
+	r.witness.files[e.name].touched = r.witness.files[e.name].touched || !listing
 	r.engine.Observe(e.read, !listing, s.now)
+}
+
+// followsIngresses reports whether its list of Ingresses is complete, and its watch of those open.
+func (r *replica) followsIngresses() bool {
+	for _, w := range r.watches {
+		if w.asked.Served && (!w.open || w.keys != nil) {
+			return false
+		}
+	}
+	return true
 }

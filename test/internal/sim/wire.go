@@ -80,8 +80,18 @@ func frontObject(hostname string) *kube.Object {
 		`"spec":{"ingressClassName":"cloud","defaultBackend":{"service":{"name":"traefik","port":{"number":80}}}}}`, listOf(`{"hostname":%q}`, hostname)))
 }
 
-func ingressObject(i *ingress) *kube.Ingress {
+func ingressText(i *ingress) json.RawMessage {
 	annotations, labels, managed := fmt.Sprintf(`"traefik.ingress.kubernetes.io/router.priority":"%d"`, i.mark), "", ""
+	class, paths := i.class, ""
+	if i.backend != "" {
+		// The route check trusts routers sooner where no annotation has an effect that they do not show.
+		annotations = `"kubernetes.io/ingress.class":"` + i.class + `"`
+		class = ""
+		paths = `,"http":{"paths":[{"path":"/","pathType":"Prefix","backend":{"service":{"name":"` + i.backend + `","port":{"number":80}}}}]}`
+	}
+	if i.dropped {
+		annotations += `,"traefik.ingress.kubernetes.io/router.colour":"blue"`
+	}
 	if i.entryPoints != "" {
 		annotations += `,"traefik.ingress.kubernetes.io/router.entrypoints":"` + i.entryPoints + `"`
 	}
@@ -102,26 +112,37 @@ func ingressObject(i *ingress) *kube.Ingress {
 	}
 	status, _ := json.Marshal(i.status)
 	parts := strings.Split(i.key, "/")
-	text := fmt.Sprintf(`{"metadata":{"namespace":%q,"name":%q,"uid":"%d","resourceVersion":"%d","generation":%d,"labels":{%s},"annotations":{%s},"managedFields":[%s]},`+
-		`"spec":{"ingressClassName":%q,"rules":[{"host":"example.org","http":{"paths":[{"backend":{"service":{"name":"app","port":{"number":80}}}}]}}]},"status":{"loadBalancer":{"ingress":%s}}}`,
-		parts[0], parts[1], i.uid, i.version, i.generation, labels, annotations, managed, i.class, string(status))
-	object, err := kube.DecodeIngress(json.RawMessage(text))
+	return json.RawMessage(fmt.Sprintf(`{"metadata":{"namespace":%q,"name":%q,"uid":"%d","resourceVersion":"%d","generation":%d,"labels":{%s},"annotations":{%s},"managedFields":[%s]},`+
+		`"spec":{"ingressClassName":%q,"rules":[{"host":"%s"%s}]},"status":{"loadBalancer":{"ingress":%s}}}`,
+		parts[0], parts[1], i.uid, i.version, i.generation, labels, annotations, managed, class, strings.Join(i.hostNames(), `"},{"host":"`), paths, string(status)))
+}
+
+func ingressObject(i *ingress) *kube.Ingress {
+	object, err := kube.DecodeIngress(ingressText(i))
 	if err != nil {
-		panic(text)
+		panic(i.describe())
 	}
 	return object
 }
 
 func podObject(p *pod) *kube.Pod {
 	args := []string{"--providers.kubernetesingress"}
-	if p.config.hidden {
+	switch {
+	case p.config.hidden:
 		args = []string{"--configFile=traefik.yaml"}
-	} else if p.config.builtin {
+	case p.config.builtin:
 		args = append(args, "--providers.kubernetesingress.ingressendpoint.publishedservice=ingress/traefik")
+	default:
+		args = append(args, fmt.Sprint("--providers.plugin.statuspublisher.dryRun=", p.config.dryRun))
 	}
 	return &kube.Pod{
 		Labels:  map[string]string{"app": "traefik", "pod-template-hash": fmt.Sprint(p.config.revision)},
 		Created: time.Unix(int64(p.created/time.Second), 0).UTC().Format(time.RFC3339), Terminating: p.terminating,
 		Containers: []kube.Container{{Name: "traefik", Args: args}},
 	}
+}
+
+// backendObject has only the Service "absent" missing.
+func backendObject(name string) *kube.Backend {
+	return &kube.Backend{Missing: name == "absent", Ports: []kube.BackendPort{{Port: 80}}}
 }

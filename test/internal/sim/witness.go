@@ -35,8 +35,8 @@ type witness struct {
 	sawPublic bool
 	// thawedAt is when it last stopped being frozen.
 	thawedAt time.Duration
-	// undoneAt is when it last saw a write that may be of a pod that runs Traefik's own publisher.
-	undoneAt time.Duration
+	// replied has the versions that the replies to its writes have shown it since its last list.
+	replied map[int]bool
 
 	wants map[ask]*want
 	files map[string]*file
@@ -59,6 +59,8 @@ type file struct {
 	unservedAt time.Duration
 	published  bool
 	edited     bool
+	// touched means that the watch has shown a change since it last needed no write.
+	touched bool
 	// rightAt is when it was last known to need no write, and drawsOn has the
 	// Services that it has been meant to have since.
 	rightAt time.Duration
@@ -67,9 +69,12 @@ type file struct {
 	// leftAt is when an edit took it from Traefik, and withdraws tells that nothing has happened to it since.
 	leftAt    time.Duration
 	withdraws bool
-	// sent is the addresses of the replica's last write, and sentFlag tells whether that had the error.
-	sent     string
-	sentFlag bool
+	// sent is the addresses of the replica's last write.
+	sent string
+	// written is those of the last write that it has seen of any replica.
+	written string
+	// wrote means that the status is one that it has written, or cannot tell from that.
+	wrote bool
 	// These have the times of changes of the status: by what may be an outside writer,
 	// by a named one that undid a write of this install, and by another replica.
 	outside, undone, siblings []time.Duration
@@ -100,7 +105,7 @@ func newWitness(r *replica) *witness {
 	}
 	return &witness{
 		chooser: c, listed: map[kube.Resource]bool{}, read: map[string]bool{}, lostAt: map[string]time.Duration{}, metAt: map[int]time.Duration{},
-		wants: map[ask]*want{}, files: map[string]*file{}, lastEvent: map[string]string{},
+		wants: map[ask]*want{}, files: map[string]*file{}, lastEvent: map[string]string{}, replied: map[int]bool{},
 	}
 }
 
@@ -144,6 +149,7 @@ func (r *replica) sawIngress(i *ingress) {
 		wit.files[i.key] = f
 	}
 	f.withdraws = false
+	f.route.wasOurs = f.route.wasOurs || (i.hosts != "" && i.hosts != rivalAddress)
 	if before != nil && before.uid == i.uid {
 		r.sawChange(f, before, i)
 	} else {
@@ -173,15 +179,18 @@ func (r *replica) sawChange(f *file, before, i *ingress) {
 	}
 	f.source = nil
 	f.contest = nil
+	if i.writer == manager {
+		f.written = i.hosts
+	}
+	f.wrote = i.by == r.id
+	for _, w := range r.writes {
+		f.wrote = f.wrote || (w.job.Ingress.Key() == i.key && kube.Fingerprint(w.job.Addresses) == i.fingerprint)
+	}
 	if i.by != r.id && (i.writer == manager || !i.managed) {
 		f.siblings = append(f.siblings, now)
-		if r.listed(r.sim.running[i.by]) == nil && i.flagged != f.route.broken {
-			f.route.disputedAt = now
-		}
 	}
 	if i.writer != manager || i.hosts == "" || (!i.managed && i.by != r.id) {
 		f.outside = append(f.outside, now)
-		r.witness.undoneAt = now
 	}
 	if before.writer == manager && before.hosts != "" && i.writer == rivalManager && i.hosts != "" && i.managed {
 		r.sawUndone(f, before, i)
@@ -298,7 +307,7 @@ func (r *replica) reconsiderFile(f *file, i *ingress) {
 		if o.service != nil {
 			f.drawsOn[o.service.name] = true
 		}
-		if f.contest != nil && o.hosts != "" && o.hosts != f.sent && o.hosts != f.contest.wanted {
+		if f.contest != nil && o.hosts != "" && (o.hosts != f.sent || o.hosts != f.written) && o.hosts != f.contest.wanted {
 			f.contest = nil
 		}
 	}
@@ -376,6 +385,7 @@ func (r *replica) rest() {
 		}
 		if !i.flagged && !f.route.broken {
 			f.route.calmAt = s.now
+			f.touched = false
 		}
 		f.rightAt = s.now
 	}

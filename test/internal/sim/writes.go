@@ -20,18 +20,18 @@ const (
 	repliesLost fault = "replies lost"
 )
 
-const workers = 3
-
 // write is a job on its way. Each of its stages is a step of its own.
 type write struct {
 	job *engine.Job
 	// target is the version to write to: nil until a withdrawal has read it.
 	target   *kube.Ingress
 	answered bool
+	// stored is the version that it has made.
+	stored *ingress
 }
 
 func (r *replica) take() bool {
-	if len(r.writes) >= workers || !r.engine.Work.Waiting(true) {
+	if !r.engine.HasJob() {
 		return false
 	}
 	job := r.engine.Take(r.sim.now)
@@ -46,6 +46,7 @@ func (r *replica) take() bool {
 		r.sim.note(r.name + " sends [" + kube.HostList(kube.Fingerprint(job.Addresses)) + "] to " + job.Ingress.Key() + " v" + job.Ingress.Version)
 	}
 	r.checkSilence(job)
+	r.checkGates(job)
 	r.checkJob(job)
 	r.writes = append(r.writes, w)
 	return true
@@ -62,8 +63,12 @@ func (r *replica) moveWrite() bool {
 		r.writes = append(append([]*write{}, r.writes[:at]...), r.writes[at+1:]...)
 		if f := r.witness.files[w.job.Ingress.Key()]; len(w.job.Addresses) > 0 && fmt.Sprint(f.uid) == w.job.Ingress.UID {
 			f.sent = hostsOf(w.job.Addresses)
-			f.sentFlag = flaggedIn(w.job.Addresses)
 			f.contest = nil
+		}
+		// The reply shows the new version, unless the replica has seen a later one.
+		if seen := r.view.ingresses[w.job.Ingress.Key()]; w.job.Failure == nil && len(w.job.Addresses) > 0 && seen != nil && fmt.Sprint(seen.version) == w.target.Version {
+			r.witness.replied[w.stored.version] = true
+			r.sawIngress(w.stored)
 		}
 		r.engine.Finish(w.job, r.sim.now)
 	case w.target == nil:
@@ -75,7 +80,6 @@ func (r *replica) moveWrite() bool {
 		}
 	default:
 		w.answered = true
-		w.job.Sent = true
 		w.job.Failure = r.put(w)
 	}
 	return true
@@ -102,12 +106,17 @@ func (r *replica) put(w *write) *kube.Failure {
 		return s.failure(w, 422, "denied by policy")
 	}
 	r.checkWrite(stored, w)
+	if f := r.witness.files[key]; f != nil {
+		f.route.tried = true
+	}
 	s.result.Writes++
 	s.digest(r.name + key + kube.Fingerprint(w.job.Addresses))
 	s.setStatus(key, w.job.Addresses, manager, r.id, false)
 	if s.fault == repliesLost {
 		return s.failure(w, 0, "connection reset")
 	}
+	w.stored = s.store.truth.ingresses[key]
+	w.job.Reply = ingressText(w.stored)
 	return nil
 }
 

@@ -24,14 +24,13 @@ const entryPackage = "plugin"
 // rewrites make the one file cost Traefik less. It keeps about 470 bytes for each node of syntax, and each
 // call allocates anew for every expression in its function. The types are checked again after each rewrite.
 var rewrites = []func(*program) error{
-	prune, dissolveSingles, methodsToFunctions, bindFunctions, foldConstants, prune,
-	distinguishLocals, inlineFunctions, dropNoise, bindFunctions, prune, inlineFunctions, dropNoise,
-	gatherVariables, formatMessages, mergeFields, dropKeys, shortenFields,
-	shortenGlobals, dotImports, aliasTypes, groupDeclarations, shortenGlobals, shortenLocals,
+	prune, dissolveSingles, methodsToFunctions, foldConstants, prune,
+	distinguishLocals, inlineFunctions, dropNoise, prune, inlineFunctions, dropNoise,
+	mergeFields, shortenFields, shortenGlobals, dotImports, aliasTypes, groupDeclarations, shortenGlobals, shortenLocals,
 }
 
-// bundle returns the entry package and the module's packages below it as one compact file.
-func bundle(pkgs []*packages.Package) (*bundled, error) {
+// bundle returns the entry package and the module's packages below it as one compact file. It leaves out the rewrite of that name.
+func bundle(pkgs []*packages.Package, without string) (*bundled, error) {
 	names, err := chooseNames(pkgs)
 	if err != nil {
 		return nil, err
@@ -66,6 +65,9 @@ func bundle(pkgs []*packages.Package) (*bundled, error) {
 		return nil, fmt.Errorf("%w; look for an unexported field or method that two packages share", err)
 	}
 	for _, rewrite := range rewrites {
+		if nameOf(rewrite) == without {
+			continue
+		}
 		if p, err = p.after(rewrite); err != nil {
 			return nil, err
 		}

@@ -3,7 +3,8 @@
 // Those for the catalog are written beside them.
 //
 //	bundle [-check] [-o FILE]
-//	bundle -go > plugin.go
+//	bundle -go [-without REWRITE] > plugin.go
+//	bundle -worth
 //	bundle -trace < traefik.log
 //
 // The names in the bundle are short, so -trace finds the functions that a panic's log lines stand for.
@@ -19,6 +20,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/tools/internal/repo"
 )
@@ -34,6 +39,9 @@ func run(ctx context.Context, root repo.Root, args []string, in io.Reader, out i
 	check := flags.Bool("check", false, "write nothing, and fail if a file is stale")
 	trace := flags.Bool("trace", false, "write nothing, and name the functions of each panic in the log on standard input")
 	plain := flags.Bool("go", false, "write nothing, and print the plugin's one file, formatted")
+	worth := flags.Bool("worth", false, "write nothing, and print what each rewrite saves")
+	weight := flags.Bool("weigh", false, "write nothing, and print the MiB that the interpreter keeps for the bundle on standard input")
+	without := flags.String("without", "", "with -go, leave out the `rewrite` of that name")
 	name := flags.String("o", "examples/helm/inline.values.yaml", "the `file` of the inline values, relative to the repository's root")
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -46,9 +54,21 @@ func run(ctx context.Context, root repo.Root, args []string, in io.Reader, out i
 		path = filepath.Join(root.Dir, path)
 	}
 
+	if *weight {
+		return printWeight(in, out)
+	}
+	if *worth {
+		return printWorth(ctx, root, out)
+	}
+	if *without != "" && (!*plain || !slices.Contains(rewriteNames(), *without)) {
+		return fmt.Errorf("-without needs -go, and one of %s", strings.Join(rewriteNames(), ", "))
+	}
 	pkgs, err := load(ctx, root)
 	if err != nil {
 		return err
+	}
+	if *plain {
+		return printFormatted(pkgs, *without, out)
 	}
 	version, err := repo.Version(pkgs[len(pkgs)-1].Types)
 	if err != nil {
@@ -58,19 +78,12 @@ func run(ctx context.Context, root repo.Root, args []string, in io.Reader, out i
 	if err != nil {
 		return err
 	}
-	plugin, err := bundle(pkgs)
+	plugin, err := bundle(pkgs, "")
 	if err != nil {
 		return err
 	}
 	if *trace {
 		return plugin.trace(in, out)
-	}
-	if *plain {
-		formatted, err := format.Source(plugin.source)
-		if err == nil {
-			_, err = out.Write(formatted)
-		}
-		return err
 	}
 	// These come first, since they say where to cut if the file is too large.
 	plugin.printNodes(out)
@@ -96,6 +109,18 @@ func run(ctx context.Context, root repo.Root, args []string, in io.Reader, out i
 	}
 	fmt.Fprintf(out, "%s: %d bytes of Go; as kubectl apply records it, %d of the %d allowed\n", *name, len(source), size, sizeLimit)
 	return nil
+}
+
+func printFormatted(pkgs []*packages.Package, without string, out io.Writer) error {
+	plugin, err := bundle(pkgs, without)
+	if err != nil {
+		return err
+	}
+	formatted, err := format.Source(plugin.source)
+	if err == nil {
+		_, err = out.Write(formatted)
+	}
+	return err
 }
 
 func write(path string, content []byte) error {

@@ -35,7 +35,7 @@ func TestRewritesKeepWhatTheSourceDoes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	made, err := bundle(pkgs)
+	made, err := bundle(pkgs, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +55,7 @@ func TestRewritesKeepWhatTheSourceDoes(t *testing.T) {
 			}
 		}
 	}
-	for text, want := range map[string]bool{"Depth": true, "Zulu": true, "parent": false, "stock": false, "RFC3339": false, `it is 50%% for %s, with %s`: true, `."fmt"`: true} {
+	for text, want := range map[string]bool{"Depth": true, "Zulu": true, "parent": false, "stock": false, "RFC3339": false, `."fmt"`: true} {
 		if strings.Contains(source, text) != want {
 			t.Errorf("the bundle has %s: %t, want %t", text, !want, want)
 		}

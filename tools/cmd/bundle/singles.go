@@ -212,6 +212,9 @@ func (d *dissolver) rewriteAssignment(at *astutil.Cursor, node *ast.AssignStmt) 
 	}
 	if node.Lhs = d.without(node.Lhs, typeAt); len(node.Lhs) == 0 && at.Index() >= 0 {
 		at.Delete()
+	} else if len(node.Lhs) == 0 {
+		// It stands before the condition of an if, a for or a switch.
+		at.Replace(&ast.EmptyStmt{Implicit: true})
 	}
 }
 
@@ -229,45 +232,4 @@ func (d *dissolver) declareFields(group *ast.GenDecl) {
 	}
 	// Unless something asks for it, this is pruned.
 	group.Specs = append(group.Specs, &ast.ValueSpec{Names: []*ast.Ident{member(owner, "_made")}, Type: ast.NewIdent("bool")})
-}
-
-// bindFunctions puts a function in the place of a global that is only ever set to it, and never compared.
-func bindFunctions(p *program) error {
-	settings, compared := map[types.Object][]ast.Expr{}, map[types.Object]bool{}
-	for node := range ast.Preorder(p.file) {
-		switch node := node.(type) {
-		case *ast.ValueSpec:
-			for i := range node.Values {
-				compared[p.info.Defs[node.Names[i]]] = true // Its first value counts too.
-			}
-		case *ast.BinaryExpr:
-			compared[p.objectOf(node.X)] = true
-		case *ast.UnaryExpr:
-			compared[p.objectOf(node.X)] = true
-		case *ast.AssignStmt:
-			for i, target := range node.Lhs {
-				settings[p.objectOf(target)] = append(settings[p.objectOf(target)], node.Rhs[min(i, len(node.Rhs)-1)])
-			}
-		}
-	}
-	bound := map[types.Object]string{}
-	for global, values := range settings {
-		if fn, ok := p.objectOf(values[0]).(*types.Func); ok && len(values) == 1 && global != nil && global.Parent() == p.pkg.Scope() && !compared[global] {
-			bound[global] = fn.Name()
-		}
-	}
-	astutil.Apply(p.file, func(at *astutil.Cursor) bool {
-		switch node := at.Node().(type) {
-		case *ast.AssignStmt:
-			if len(node.Lhs) == 1 && bound[p.objectOf(node.Lhs[0])] != "" {
-				at.Delete()
-			}
-		case *ast.Ident:
-			if name := bound[p.info.Uses[node]]; name != "" {
-				node.Name = name
-			}
-		}
-		return true
-	}, nil)
-	return nil
 }

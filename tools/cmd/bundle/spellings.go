@@ -3,60 +3,16 @@ package main
 import (
 	"cmp"
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
 )
 
 // The rewrites in this file say the same thing in fewer nodes.
-
-// wordy is how much text makes a sum of strings a message. Shorter ones are keys, which must be quick to make.
-const wordy = 12
-
-// formatMessages makes a call of fmt.Sprintf of a sum of texts and values.
-func formatMessages(p *program) error {
-	at := slices.IndexFunc(p.file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"fmt"` })
-	if at < 0 {
-		return nil
-	}
-	sprintf := &ast.SelectorExpr{X: ast.NewIdent(p.info.PkgNameOf(p.file.Imports[at]).Name()), Sel: ast.NewIdent("Sprintf")}
-	astutil.Apply(p.file, func(at *astutil.Cursor) bool {
-		sum, ok := at.Node().(*ast.BinaryExpr)
-		if !ok || sum.Op != token.ADD || p.info.TypeOf(sum) != types.Typ[types.String] || p.info.Types[sum].Value != nil {
-			return true
-		}
-		format, terms := "", termsOf(sum)
-		var values []ast.Expr
-		for _, term := range terms {
-			if is[*ast.BasicLit](term) {
-				format += strings.ReplaceAll(constant.StringVal(p.info.Types[term].Value), "%", "%%")
-			} else {
-				format += "%s"
-				values = append(values, term)
-			}
-		}
-		if len(format)-2*len(values) >= wordy && len(values)+3 < 2*len(terms)-1 {
-			literal, _ := literalOf(constant.MakeString(format))
-			at.Replace(&ast.CallExpr{Fun: sprintf, Args: slices.Insert(values, 0, literal)})
-			return false
-		}
-		return true
-	}, nil)
-	return nil
-}
-
-func termsOf(e ast.Expr) []ast.Expr {
-	if sum, ok := e.(*ast.BinaryExpr); ok {
-		return append(termsOf(sum.X), sum.Y)
-	}
-	return []ast.Expr{e}
-}
 
 // dropNoise takes out parentheses, which the printer writes again where they are needed,
 // assignments of a call to nothing, and a return that ends a function anyway.
@@ -85,40 +41,6 @@ func dropNoise(p *program) error {
 		}
 		return true
 	})
-	return nil
-}
-
-// gatherVariables declares the variables of a block that start as zeros in one statement, in the place of the first.
-// It needs the locals to have names of their own.
-func gatherVariables(p *program) error {
-	gather := func(list []ast.Stmt) []ast.Stmt {
-		var first *ast.GenDecl
-		return slices.DeleteFunc(list, func(statement ast.Stmt) bool {
-			declaration, ok := statement.(*ast.DeclStmt)
-			if !ok {
-				return false
-			}
-			group := declaration.Decl.(*ast.GenDecl)
-			spec, ok := group.Specs[0].(*ast.ValueSpec)
-			if !ok || group.Tok != token.VAR || len(group.Specs) > 1 || spec.Values != nil || zero(p.info.TypeOf(spec.Type)) == nil {
-				return false
-			}
-			if first == nil {
-				first = group
-				return false
-			}
-			first.Specs = mergeVariables(append(first.Specs, spec))
-			return true
-		})
-	}
-	for node := range ast.Preorder(p.file) {
-		switch node := node.(type) {
-		case *ast.BlockStmt:
-			node.List = gather(node.List)
-		case *ast.CaseClause:
-			node.Body = gather(node.Body)
-		}
-	}
 	return nil
 }
 

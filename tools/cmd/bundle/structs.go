@@ -6,7 +6,6 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ast/astutil"
 	"golang.org/x/tools/go/types/typeutil"
 )
 
@@ -173,40 +172,6 @@ func mergeFields(p *program) error {
 			}
 		}
 	}
-	return nil
-}
-
-// dropKeys lists the fields of a literal in their order, where a zero for each that it leaves out costs less than the keys.
-func dropKeys(p *program) error {
-	astutil.Apply(p.file, nil, func(at *astutil.Cursor) bool {
-		literal, ok := at.Node().(*ast.CompositeLit)
-		if !ok || len(literal.Elts) == 0 || !is[*ast.KeyValueExpr](literal.Elts[0]) {
-			return true
-		}
-		fields := p.structOf(literal)
-		if fields == nil || fields.Field(0).Pkg() != p.pkg || fields.NumFields() >= 3*len(literal.Elts) {
-			return true
-		}
-		values, lastCall := make([]ast.Expr, fields.NumFields()), -1
-		for i := range values {
-			values[i] = zero(fields.Field(i).Type())
-		}
-		for _, element := range literal.Elts {
-			pair := element.(*ast.KeyValueExpr)
-			i := slices.Index(slices.Collect(fields.Fields()), p.objectOf(pair.Key).(*types.Var))
-			values[i] = pair.Value
-			if contains(pair.Value, p.isCall) {
-				if i < lastCall {
-					return true
-				}
-				lastCall = i
-			}
-		}
-		if !slices.Contains(values, nil) {
-			literal.Elts = values
-		}
-		return true
-	})
 	return nil
 }
 

@@ -51,7 +51,9 @@ func (in installer) ensure(ctx context.Context, p pin) (string, error) {
 		return "", err
 	}
 	prefix := filepath.Join(scratch, "prefix")
-	if conda := findConda(); conda != "" {
+	if p.modfile != "" {
+		err = in.fromModule(ctx, p, prefix)
+	} else if conda := findConda(); conda != "" {
 		err = in.fromConda(ctx, conda, p, prefix)
 	} else {
 		err = in.fromRelease(ctx, p, prefix)

@@ -4,7 +4,8 @@
 //	programs NAME[@VERSION]...
 //
 // They go into .programs at the repository's root: from conda-forge when micromamba, mamba or conda
-// is on PATH, else from the makers' releases. For a name without a version, a program of that name
+// is on PATH, else from the makers' releases. A Traefik after 3.7.1 is compiled from the module
+// test/traefik. For a name without a version, a program of that name
 // in the folder KUBEBUILDER_ASSETS is taken instead, and TRAEFIK_BIN stands for traefik. Both may
 // be relative to the repository's root.
 package main

@@ -141,7 +141,7 @@ func TestEveryProgramInstallsFromItsMakersRelease(t *testing.T) {
 		{"kustomize", "github.com/kubernetes-sigs/kustomize/releases/download/kustomize/v5.8.1/kustomize_v5.8.1_linux_amd64.tar.gz", "checksums.txt", "kustomize"},
 		{"tofu", "github.com/opentofu/opentofu/releases/download/v1.11.5/tofu_1.11.5_linux_amd64.tar.gz", "tofu_1.11.5_SHA256SUMS", "tofu"},
 		{"terraform-provider-helm", "releases.hashicorp.com/terraform-provider-helm/3.1.2/terraform-provider-helm_3.1.2_linux_amd64.zip", "terraform-provider-helm_3.1.2_SHA256SUMS", "terraform-provider-helm_v3.1.2_x5"},
-		{"traefik", "github.com/traefik/traefik/releases/download/v3.7.1/traefik_v3.7.1_linux_amd64.tar.gz", "traefik_v3.7.1_checksums.txt", "traefik"},
+		{"traefik@3.7.1", "github.com/traefik/traefik/releases/download/v3.7.1/traefik_v3.7.1_linux_amd64.tar.gz", "traefik_v3.7.1_checksums.txt", "traefik"},
 		{"traefik@2.11.2", "github.com/traefik/traefik/releases/download/v2.11.2/traefik_v2.11.2_linux_amd64.tar.gz", "traefik_v2.11.2_checksums.txt", "traefik"},
 	} {
 		t.Run(c.arg, func(t *testing.T) {
@@ -284,5 +284,17 @@ func TestBadInputIsRefusedBeforeAnythingIsFetched(t *testing.T) {
 				t.Errorf("printed %q after %d requests, want neither", out, s.requests.Load())
 			}
 		})
+	}
+}
+
+func TestEachCompiledTraefikIsTheOneThatItsModulePins(t *testing.T) {
+	for _, p := range pins {
+		if p.modfile == "" {
+			continue
+		}
+		text, err := os.ReadFile(filepath.Join("../../../test/traefik", p.modfile))
+		if want := "require github.com/traefik/traefik/v3 v" + p.version + "\n"; err != nil || !strings.Contains(string(text), want) {
+			t.Errorf("%s does not have %q (%v)", p.modfile, want, err)
+		}
 	}
 }

@@ -11,6 +11,8 @@ type pin struct {
 	name, version string
 	condaPackage  string
 	release       release
+	// modfile, in test/traefik, pins a program that is compiled here.
+	modfile string
 }
 
 func (p pin) String() string { return p.name + "@" + p.version }
@@ -34,27 +36,34 @@ var (
 
 // pins lists a program's default version first.
 var pins = []pin{
-	{"etcd", "3.4.16", "etcd", github("etcd-io/etcd", "etcd-v{version}-{os}-{arch}.tar.gz", "SHA256SUMS", linux)},
+	fetched("etcd", "3.4.16", "etcd", github("etcd-io/etcd", "etcd-v{version}-{os}-{arch}.tar.gz", "SHA256SUMS", linux)),
 	kubernetes("kube-apiserver", "kubernetes-server", linux),
 	kubernetes("kube-controller-manager", "kubernetes-server", linux),
 	kubernetes("kubectl", "kubernetes-client", linuxAndMac),
-	{"helm", "4.2.0", "kubernetes-helm", release{"https://get.helm.sh/",
-		"helm-v{version}-{os}-{arch}.tar.gz", "helm-v{version}-{os}-{arch}.tar.gz.sha256sum", linuxAndMac}},
-	{"golangci-lint", "2.12.2", "golangci-lint", github("golangci/golangci-lint",
-		"golangci-lint-{version}-{os}-{arch}.tar.gz", "golangci-lint-{version}-checksums.txt", linuxAndMac)},
-	{"actionlint", "1.7.12", "actionlint", github("rhysd/actionlint",
-		"actionlint_{version}_{os}_{arch}.tar.gz", "actionlint_{version}_checksums.txt", linuxAndMac)},
-	{"prometheus", "2.34.0", "prometheus", github("prometheus/prometheus",
-		"prometheus-{version}.{os}-{arch}.tar.gz", "sha256sums.txt", linuxAndMac)},
-	{"kustomize", "5.8.1", "kustomize", release{"https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2Fv{version}/",
-		"kustomize_v{version}_{os}_{arch}.tar.gz", "checksums.txt", linuxAndMac}},
-	{"tofu", "1.11.5", "opentofu", github("opentofu/opentofu", "tofu_{version}_{os}_{arch}.tar.gz", "tofu_{version}_SHA256SUMS", linuxAndMac)},
-	{"terraform-provider-helm", "3.1.2", "terraform-provider-helm", release{"https://releases.hashicorp.com/{name}/{version}/",
-		"{name}_{version}_{os}_{arch}.zip", "{name}_{version}_SHA256SUMS", linuxAndMac}},
+	fetched("helm", "4.2.0", "kubernetes-helm", release{"https://get.helm.sh/",
+		"helm-v{version}-{os}-{arch}.tar.gz", "helm-v{version}-{os}-{arch}.tar.gz.sha256sum", linuxAndMac}),
+	fetched("golangci-lint", "2.12.2", "golangci-lint", github("golangci/golangci-lint",
+		"golangci-lint-{version}-{os}-{arch}.tar.gz", "golangci-lint-{version}-checksums.txt", linuxAndMac)),
+	fetched("actionlint", "1.7.12", "actionlint", github("rhysd/actionlint",
+		"actionlint_{version}_{os}_{arch}.tar.gz", "actionlint_{version}_checksums.txt", linuxAndMac)),
+	fetched("prometheus", "2.34.0", "prometheus", github("prometheus/prometheus",
+		"prometheus-{version}.{os}-{arch}.tar.gz", "sha256sums.txt", linuxAndMac)),
+	fetched("kustomize", "5.8.1", "kustomize", release{"https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2Fv{version}/",
+		"kustomize_v{version}_{os}_{arch}.tar.gz", "checksums.txt", linuxAndMac}),
+	fetched("tofu", "1.11.5", "opentofu", github("opentofu/opentofu", "tofu_{version}_{os}_{arch}.tar.gz", "tofu_{version}_SHA256SUMS", linuxAndMac)),
+	fetched("terraform-provider-helm", "3.1.2", "terraform-provider-helm", release{"https://releases.hashicorp.com/{name}/{version}/",
+		"{name}_{version}_{os}_{arch}.zip", "{name}_{version}_SHA256SUMS", linuxAndMac}),
+	{name: "traefik", version: "3.8.3", modfile: "go.mod"},
+	{name: "traefik", version: "3.7.23", modfile: "3.7.23.mod"},
+	{name: "traefik", version: "3.7.11", modfile: "3.7.11.mod"},
 	traefik("3.7.1"),
 	traefik("3.6.12"),
 	traefik("3.0.0"),
 	traefik("2.11.2"),
+}
+
+func fetched(name, version, condaPackage string, from release) pin {
+	return pin{name: name, version: version, condaPackage: condaPackage, release: from}
 }
 
 func github(project, file, checksums string, platforms []platform) release {
@@ -62,12 +71,12 @@ func github(project, file, checksums string, platforms []platform) release {
 }
 
 func kubernetes(name, condaPackage string, platforms []platform) pin {
-	return pin{name, "1.34.3", condaPackage, release{"https://dl.k8s.io/release/v{version}/bin/{os}/{arch}/", "{name}", "{name}.sha256", platforms}}
+	return fetched(name, "1.34.3", condaPackage, release{"https://dl.k8s.io/release/v{version}/bin/{os}/{arch}/", "{name}", "{name}.sha256", platforms})
 }
 
 func traefik(version string) pin {
-	return pin{"traefik", version, "traefik", github("traefik/traefik",
-		"traefik_v{version}_{os}_{arch}.tar.gz", "traefik_v{version}_checksums.txt", linuxAndMac)}
+	return fetched("traefik", version, "traefik", github("traefik/traefik",
+		"traefik_v{version}_{os}_{arch}.tar.gz", "traefik_v{version}_checksums.txt", linuxAndMac))
 }
 
 func findPin(arg string) (pin, error) {

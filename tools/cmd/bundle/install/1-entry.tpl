@@ -1,4 +1,4 @@
-{{- /* The chart renders this before Traefik's arguments, so it can add to them. See docs/install.md. */}}
+{{- /* The chart renders this before Traefik's arguments, so it can add to them. See docs/install-reference.md. */}}
 {{- $alias := "statuspublisher" }}
 {{- $flag := print "--providers.plugin." $alias }}
 {{- $table := fromJsonArray `@TABLE@` }}
@@ -36,7 +36,7 @@
       {{- end }}
     {{- end }}
   {{- end }}
-  {{- $keys := list "options" "needsChart" "moduleName" "settings" }}
+  {{- $keys := list "options" "needsChart" "besideAnotherController" "moduleName" "settings" }}
   {{- $keys = concat $keys (ternary (list "type" "mountPath" "source" "hostPath" "volumeName" "subPath") (list "version" "hash") (not $catalog)) }}
   {{- $spelled := dict }}
   {{- range $keys }}{{ $_ := set $spelled (lower .) . }}{{ end }}

@@ -64,3 +64,7 @@
   {{- if and (regexMatch "^(1|t|true)$" (get $chosen "ingressnginx")) (not $nginx) }}
     {{- $slips = append $slips "option ingressNGINX has no provider to publish for; turn on Traefik's ingress-nginx provider, or remove the option" }}
   {{- end }}
+  {{- $provider := .Values.providers.kubernetesIngressNGINX }}
+  {{- if and $plugin.besideAnotherController (or (($provider).publishService).enabled ($provider).publishStatusAddress (contains "kubernetesingressnginx.publish" $lowered)) }}
+    {{- $slips = append $slips "Traefik itself would move every Ingress of class nginx at once, unchecked; remove publishService and publishStatusAddress from its kubernetesIngressNGINX provider" }}
+  {{- end }}

@@ -1,4 +1,4 @@
-package publish
+package snapshot
 
 import (
 	"fmt"
@@ -32,41 +32,54 @@ type Cause struct {
 	Ingresses []string `json:"ingresses"`
 }
 
-func causeOf(out *decide.Outcome) *Cause {
-	cause := &Cause{Code: codes[out.State], Manual: "troubleshooting"}
-	if cause.Code == "" {
-		cause.Code = "wrong-annotation"
-	}
-	cause.Message = out.Reason + " (" + cause.Code + ")"
+// causesOf returns that of the route check first.
+func causesOf(out *decide.Outcome) []*Cause {
+	var causes []*Cause
+	reason := out.Reason
 	if out.Cause != nil {
-		cause.Code = out.Cause.Code
-		cause.Message = out.Cause.Text()
-		cause.Manual = "route-check"
+		causes = append(causes, &Cause{Code: out.Cause.Code, Message: out.Cause.Text(), Manual: "route-check"})
+		_, rest, _ := strings.Cut(strings.TrimPrefix(reason, causes[0].Message), ": ")
+		reason = rest
 	}
-	cause.ID = fmt.Sprintf("%s-%08x", cause.Code, crc32.ChecksumIEEE([]byte(cause.Message)))
-	return cause
+	if out.Cause == nil || out.Also {
+		code := codes[out.State]
+		if code == "" {
+			code = "wrong-annotation"
+		}
+		causes = append(causes, &Cause{Code: code, Message: reason + " (" + code + ")", Manual: "troubleshooting"})
+	}
+	return causes
 }
 
-// addCauses adds a problem for each cause of some troubled Ingresses, the largest
-// first. It returns the ID of each Ingress's, by key.
+// addCauses adds a problem for each cause of some troubled Ingresses: the largest of each
+// kind, and then the rest. It returns the IDs of each Ingress's, by key.
 func addCauses(s *Snapshot, troubled []engine.Row) map[string]string {
 	ids := map[string]string{}
 	byID := map[string]*Cause{}
 	for _, row := range troubled {
-		cause := causeOf(row.Outcome)
-		if byID[cause.ID] == nil {
-			byID[cause.ID] = cause
-			s.Causes = append(s.Causes, cause)
+		for _, cause := range causesOf(row.Outcome) {
+			id := fmt.Sprintf("%s-%08x", cause.Code, crc32.ChecksumIEEE([]byte(cause.Message)))
+			if byID[id] == nil {
+				cause.ID = id
+				byID[id] = cause
+				s.Causes = append(s.Causes, cause)
+			}
+			byID[id].Count++
+			byID[id].Ingresses = append(byID[id].Ingresses, row.Ingress.Key())
+			ids[row.Ingress.Key()] += id + " "
 		}
-		cause = byID[cause.ID]
-		cause.Count++
-		cause.Ingresses = append(cause.Ingresses, row.Ingress.Key())
-		ids[row.Ingress.Key()] = cause.ID
 	}
 	all := s.Causes
 	sort.Slice(all, func(i, j int) bool {
 		return all[i].Count > all[j].Count || (all[i].Count == all[j].Count && all[i].Message < all[j].Message)
 	})
+	firsts := map[string]*Cause{}
+	for _, cause := range all {
+		if firsts[cause.Code] == nil {
+			firsts[cause.Code] = cause
+		}
+	}
+	sort.SliceStable(all, func(i, j int) bool { return firsts[all[i].Code] == all[i] && firsts[all[j].Code] != all[j] })
 	s.Counts.Problems = len(s.Install) + len(all)
 	s.Problems = orEmpty(s.Install)
 	if len(all) > listedCauses {

@@ -1,12 +1,15 @@
-package publish
+// Package snapshot is all that an engine has decided at one moment, as the page, the JSON, the metrics and the kubectl plugin show it.
+package snapshot
 
 import (
+	"net/http"
 	"sort"
 	"strings"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/engine"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/journal"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 )
 
@@ -35,15 +38,17 @@ type Snapshot struct {
 	Causes   []*Cause `json:"causes"`
 	Unlisted string   `json:"-"`
 	// Partial means that some Ingresses have never been read.
-	Partial   bool      `json:"-"`
-	Routes    []Route   `json:"routes"`
-	Watches   []Watch   `json:"watches"`
-	Ingresses []Ingress `json:"ingresses"`
-	Counts    *Counts   `json:"-"`
+	Partial   bool              `json:"-"`
+	Move      *journal.Progress `json:"move"`
+	Groups    []Group           `json:"routes"`
+	Watches   []Watch           `json:"watches"`
+	Ingresses []Ingress         `json:"ingresses"`
+	Counts    *Counts           `json:"-"`
+	Started   bool              `json:"-"`
 }
 
-// Route is the addresses for one group of Ingresses.
-type Route struct {
+// Group is the addresses for some Ingresses.
+type Group struct {
 	EntryPoints []string `json:"entryPoints"`
 	// AppliesTo names the class or the annotation that it is for, if any.
 	AppliesTo  string   `json:"appliesTo"`
@@ -66,6 +71,7 @@ type Watch struct {
 type Ingress struct {
 	Namespace string       `json:"namespace"`
 	Name      string       `json:"name"`
+	Class     string       `json:"class"`
 	Hosts     []string     `json:"hosts"`
 	State     decide.State `json:"state"`
 	Reason    string       `json:"reason"`
@@ -73,6 +79,10 @@ type Ingress struct {
 	Misconfigured bool `json:"misconfigured"`
 	// Cause is the ID of its problem, if it has one.
 	Cause string `json:"cause"`
+	// Causes has the IDs of all its problems.
+	Causes string      `json:"-"`
+	Move   decide.Move `json:"move"`
+	HeldBy string      `json:"heldBy"`
 	// Addresses are those planned for it, and Current those that it has.
 	Addresses []string `json:"addresses"`
 	Current   []string `json:"current"`
@@ -94,12 +104,25 @@ type Counts struct {
 	DelaySum    float64
 }
 
-func newCounts() *Counts {
+// NewCounts returns them at zero.
+func NewCounts() *Counts {
 	bounds := []float64{0.01, 0.05, 0.25, 1, 5, 30, 120}
 	return &Counts{States: map[decide.State]int{}, Writes: map[Result]int{}, DelayBounds: bounds, Delays: make([]int, len(bounds))}
 }
 
-func (c *Counts) count(result Result, delay time.Duration) {
+// Count adds a write that has ended, so long after it was needed.
+func (c *Counts) Count(failure *kube.Failure, delay time.Duration) {
+	result := Errored
+	switch {
+	case failure == nil:
+		result = Written
+	case failure.Code == http.StatusConflict:
+		result = Conflict
+	case failure.Code == http.StatusNotFound:
+		result = NotFound
+	case failure.Refused():
+		result = Refused
+	}
 	c.Writes[result]++
 	if result != Written {
 		return
@@ -111,34 +134,33 @@ func (c *Counts) count(result Result, delay time.Duration) {
 	}
 }
 
-// Snapshot returns a copy of the present state, sorted. It lists the
-// Ingresses only if asked to, since they can be many.
-func (p *Publisher) Snapshot(withIngresses bool) *Snapshot {
-	s := p.newSnapshot()
-	addRows(s, p.copyInto(s), withIngresses)
-	return s
-}
-
-func (p *Publisher) newSnapshot() *Snapshot {
+// New returns one with only the problems of the install.
+func New(config *engine.Config) *Snapshot {
 	return &Snapshot{
-		Version: p.settings.Version, DryRun: p.settings.Rules.DryRun, Install: p.problems.List(),
-		Causes: []*Cause{}, Routes: []Route{}, Watches: []Watch{}, Ingresses: []Ingress{}, Counts: newCounts(),
+		Version: config.Version, DryRun: config.Options.Rules.DryRun, Install: config.Problems.List(),
+		Causes: []*Cause{}, Groups: []Group{}, Watches: []Watch{}, Ingresses: []Ingress{}, Counts: NewCounts(), Move: journal.NewProgress(),
 	}
 }
 
-func addRows(s *Snapshot, rows []engine.Row, withIngresses bool) {
+// AddRows completes a Snapshot. It lists the Ingresses only if asked to.
+func AddRows(s *Snapshot, rows []engine.Row, withIngresses bool) {
 	var troubled []engine.Row
 	for _, row := range rows {
 		s.Counts.States[row.Outcome.State]++
 		if row.Outcome.Misconfigured {
 			s.Counts.Misconfigured++
 		}
+		if row.Outcome.Move != "" {
+			journal.Count(s.Move, row.Outcome, 1)
+		}
 		if row.Outcome.Problem {
 			troubled = append(troubled, row)
 		}
 	}
 	causes := addCauses(s, troubled)
-	if s.DryRun {
+	s.Move.Summary = journal.Summarize(s.Move)
+	// With a wrong option nothing is watched, and there is nothing to count.
+	if s.DryRun && s.Started {
 		s.Summary = summarize(rows, s.Counts.States)
 	}
 	if withIngresses {
@@ -146,39 +168,37 @@ func addRows(s *Snapshot, rows []engine.Row, withIngresses bool) {
 	}
 }
 
-// copyInto is the only part of a Snapshot that holds the lock. Of each Ingress it
-// takes two pointers.
-func (p *Publisher) copyInto(s *Snapshot) []engine.Row {
-	p.lock.Mutex.Lock()
-	defer p.lock.Mutex.Unlock()
-	s.Scope = p.settings.Rules.Describe()
-	s.Counts.WriteLimit = p.limit.Writes
-	if p.engine == nil {
+// Copy is the only part that needs the engine's lock. Of each Ingress it takes two pointers. The engine is nil until it has started.
+func Copy(s *Snapshot, config *engine.Config, e *engine.Engine, counts *Counts) []engine.Row {
+	s.Scope = config.Options.Rules.Describe()
+	if e == nil {
 		return []engine.Row{}
 	}
-	if unlisted := p.engine.Known.Unlisted(); len(unlisted) > 0 {
+	s.Started = true
+	s.Counts.WriteLimit = e.Limit.Writes
+	if unlisted := e.Known.Unlisted(); len(unlisted) > 0 {
 		s.Partial = true
 		s.Install = append(s.Install, strings.TrimSuffix("this is a view of only part of the cluster, until the Ingresses have been read in "+strings.Join(unlisted, ", "), " in "))
 	}
-	for result, count := range p.counts.Writes {
+	for result, count := range counts.Writes {
 		s.Counts.Writes[result] = count
 	}
-	copy(s.Counts.Delays, p.counts.Delays)
-	s.Counts.DelaySum = p.counts.DelaySum
-	for _, group := range p.engine.Groups.Shown() {
+	copy(s.Counts.Delays, counts.Delays)
+	s.Counts.DelaySum = counts.DelaySum
+	for _, group := range e.Groups.Shown() {
 		made := group.Plan
-		s.Routes = append(s.Routes, Route{
+		s.Groups = append(s.Groups, Group{
 			EntryPoints: orEmpty(made.EntryPoints), AppliesTo: made.AppliesTo, Services: orEmpty(made.Services), Rules: orEmpty(made.Rules),
 			Addresses: kube.Hosts(made.Status), Reason: made.Reason, PassedOver: orEmpty(made.PassedOver),
 		})
 	}
-	for _, w := range p.engine.Known.Watches {
+	for _, w := range e.Known.Watches {
 		// The look for an Ingress in front is optional, and must not pass for a failure of the main watch.
-		if w.Served || w.Source.Resource != kube.Ingresses || p.engine.Known.View.In(kube.Ingresses, w.Source.Namespace).Access != kube.Denied {
+		if w.Served || w.Source.Resource != kube.Ingresses || e.Known.View.In(kube.Ingresses, w.Source.Namespace).Access != kube.Denied {
 			s.Watches = append(s.Watches, Watch{Resource: string(w.Source.Resource), Namespace: w.Source.Namespace, Up: w.Up, Failures: w.Failures})
 		}
 	}
-	return p.engine.Rows()
+	return e.Rows()
 }
 
 func listIngresses(rows []engine.Row, causes map[string]string) []Ingress {
@@ -203,7 +223,8 @@ func listIngresses(rows []engine.Row, causes map[string]string) []Ingress {
 		}
 		list = append(list, Ingress{
 			Namespace: ingress.Namespace, Name: ingress.Name, State: out.State, Reason: out.Reason, Misconfigured: out.Misconfigured,
-			Hosts: ingress.Hosts(), Cause: causes[key], Addresses: hosts[want], Current: hosts[current],
+			Hosts: ingress.Hosts(), Cause: strings.Split(causes[key], " ")[0], Causes: causes[key], Class: ingress.Class(), Move: out.Move, HeldBy: out.HeldBy,
+			Addresses: hosts[want], Current: hosts[current],
 		})
 	}
 	return list

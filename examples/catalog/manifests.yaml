@@ -1,0 +1,67 @@
+# In place of ../manifests/traefik.yaml and the ConfigMap. Traefik downloads the plugin from its catalog at each start.
+apiVersion: networking.k8s.io/v1
+kind: IngressClass
+metadata:
+  name: traefik
+spec:
+  controller: traefik.io/ingress-controller
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: traefik
+  namespace: ingress
+spec:
+  selector: {app: traefik}
+  ports:
+    - {name: web, port: 80, targetPort: web}
+    - {name: websecure, port: 443, targetPort: websecure}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: traefik
+  namespace: ingress
+spec:
+  selector:
+    matchLabels: {app: traefik}
+  template:
+    metadata:
+      labels: {app: traefik}
+    spec:
+      serviceAccountName: traefik
+      containers:
+        - name: traefik
+          image: traefik:v3.8.3
+          args:
+            - --entryPoints.web.address=:8000
+            - --entryPoints.web.asDefault=true
+            - --entryPoints.websecure.address=:8443
+            - --entryPoints.websecure.asDefault=true
+            - --entryPoints.websecure.http.tls=true
+            - --entryPoints.traefik.address=:8080
+            - --ping=true
+            # The route check asks this API. This alone puts it on no entry point.
+            - --api=true
+            - --log.level=INFO
+            - --providers.kubernetesIngress=true
+            - --experimental.plugins.statuspublisher.moduleName=github.com/traefikstatuspublisher/traefik-status-publisher
+            - --experimental.plugins.statuspublisher.version=v0.4.0
+            - --providers.plugin.statuspublisher=true
+          ports:
+            - {name: web, containerPort: 8000}
+            - {name: websecure, containerPort: 8443}
+            - {name: traefik, containerPort: 8080}
+          readinessProbe:
+            httpGet: {path: /ping, port: traefik}
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 65532
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            # Traefik unpacks catalog plugins here.
+            - {name: plugins, mountPath: /plugins-storage}
+      volumes:
+        - {name: plugins, emptyDir: {}}
