@@ -3,14 +3,17 @@ package loader_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/signal"
+	"path"
 	"reflect"
 	"strings"
 	"syscall"
 
 	"github.com/traefik/yaegi/interp"
 	"github.com/traefik/yaegi/stdlib"
+	"sigs.k8s.io/yaml"
 
 	h "github.com/traefikstatuspublisher/traefik-status-publisher/test/internal/harness"
 )
@@ -22,7 +25,7 @@ import (
 	"context"
 	"encoding/json"
 
-	plugin "` + h.Module + `/plugin"
+	plugin %q
 )
 
 func Start(options map[string]interface{}, configurations chan<- json.Marshaler) func() error {
@@ -55,7 +58,15 @@ func runProvider() error {
 	if err := yaegi.Use(stdlib.Symbols); err != nil {
 		return err
 	}
-	if _, err := yaegi.Eval(starter); err != nil {
+	text, err := os.ReadFile(path.Join("plugins-local/src", h.Module, ".traefik.yml"))
+	if err != nil {
+		return err
+	}
+	var manifest struct{ Import string }
+	if err := yaml.Unmarshal(text, &manifest); err != nil {
+		return err
+	}
+	if _, err := yaegi.Eval(fmt.Sprintf(starter, manifest.Import)); err != nil {
 		return err
 	}
 	start, err := yaegi.Eval("starter.Start")

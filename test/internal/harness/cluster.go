@@ -30,7 +30,7 @@ type Cluster struct {
 // Start makes a cluster that ends with its owner. Tests use Lease, which is much cheaper.
 func Start(owner Owner) *Cluster {
 	owner.Helper()
-	plane, err := startControlPlane()
+	plane, err := startControlPlane(false)
 	if err != nil {
 		owner.Fatalf("%v", err)
 	}

@@ -37,9 +37,14 @@ type controlPlane struct {
 	controllerPath string
 	controller     *process
 	backend        *httptest.Server
+	pooled         bool
 }
 
-func startControlPlane() (*controlPlane, error) {
+// unusedGroups are the API groups that no test needs. Each costs the API server its caches and their timers.
+const unusedGroups = "autoscaling/v1=false,batch/v1=false,certificates.k8s.io/v1=false,node.k8s.io/v1=false,resource.k8s.io/v1=false,storage.k8s.io/v1=false"
+
+// startControlPlane starts a pooled one, which shares the machine with others, on one core and without unusedGroups.
+func startControlPlane(pooled bool) (*controlPlane, error) {
 	paths, err := Programs("etcd", apiServerName, "kube-controller-manager")
 	if err != nil {
 		return nil, err
@@ -48,7 +53,7 @@ func startControlPlane() (*controlPlane, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &controlPlane{space: space, controllerPath: paths[2]}
+	p := &controlPlane{space: space, controllerPath: paths[2], pooled: pooled}
 	p.backend = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set(backendHeader, "true")
 	}))
@@ -56,6 +61,13 @@ func startControlPlane() (*controlPlane, error) {
 		return nil, errors.Join(fmt.Errorf("starting the cluster: %w\n%s", err, tail(space.path("plane.log"))), p.stop())
 	}
 	return p, nil
+}
+
+func (p *controlPlane) env() string {
+	if p.pooled {
+		return "GOMAXPROCS=1"
+	}
+	return ""
 }
 
 func (p *controlPlane) boot(etcd, apiServer string) error {
@@ -76,7 +88,7 @@ func (p *controlPlane) boot(etcd, apiServer string) error {
 }
 
 func (p *controlPlane) configureEtcd(program string) error {
-	launcher, launcherErr := p.space.recorded("etcd", program)
+	launcher, launcherErr := p.space.recorded("etcd", program, p.env())
 	clients, clientsErr := p.space.freePort()
 	peers, peersErr := p.space.freePort()
 	p.plane.Etcd = &envtest.Etcd{
@@ -92,7 +104,7 @@ func (p *controlPlane) configureEtcd(program string) error {
 }
 
 func (p *controlPlane) configureAPIServer(program string) error {
-	launcher, launcherErr := p.space.recorded(apiServerName, program)
+	launcher, launcherErr := p.space.recorded(apiServerName, program, p.env())
 	port, portErr := p.space.freePort()
 	server := p.plane.GetAPIServer()
 	server.Path, server.CertDir, server.StartTimeout = launcher, p.space.dir, startLimit
@@ -107,6 +119,11 @@ func (p *controlPlane) configureAPIServer(program string) error {
 		Set("audit-policy-file", p.space.path("audit-policy.yaml")).
 		Set("audit-log-path", p.space.path(auditLog)).
 		Set("audit-log-maxsize", "100000") // In MB: a rotation would lose requests.
+	if p.pooled {
+		server.Configure().
+			Set("runtime-config", unusedGroups).
+			Append("disable-admission-plugins", "DefaultStorageClass", "PersistentVolumeClaimResize", "RuntimeClass")
+	}
 	p.URL = "https://" + hostPort(loopback, port)
 	return errors.Join(launcherErr, portErr, writeFile(p.space.path("audit-policy.yaml"), auditPolicy))
 }

@@ -72,7 +72,7 @@ func takePlane() (*controlPlane, error) {
 		return plane, nil
 	}
 	pool.Unlock()
-	return startControlPlane()
+	return startControlPlane(true)
 }
 
 func (c *Cluster) giveBack() error {

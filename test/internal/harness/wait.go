@@ -11,6 +11,8 @@ const (
 	Quiet = 1500 * time.Millisecond
 
 	pollInterval = 50 * time.Millisecond
+	// slowestPoll is the pause that Eventually comes to. Most checks are requests, and tests wait side by side.
+	slowestPoll = 300 * time.Millisecond
 )
 
 // Must ends the owner if a step failed.
@@ -24,18 +26,23 @@ func (c *Cluster) Must(err error) {
 // Eventually waits until check returns nil, and fails with its last error otherwise.
 func (c *Cluster) Eventually(check func() error) {
 	c.owner.Helper()
-	c.Within(Patience, check)
+	c.poll(Patience, slowestPoll, check)
 }
 
-// Within is Eventually with another limit.
+// Within is Eventually with another limit, and at a steady pace, so that it can time something.
 func (c *Cluster) Within(limit time.Duration, check func() error) {
 	c.owner.Helper()
-	deadline := time.Now().Add(limit)
+	c.poll(limit, pollInterval, check)
+}
+
+func (c *Cluster) poll(limit, slowest time.Duration, check func() error) {
+	c.owner.Helper()
+	began := time.Now()
 	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
+		if time.Since(began) > limit {
 			c.owner.Fatalf("after %s: %v", limit, err)
 		}
-		c.pause()
+		c.pause(min(pollInterval+time.Since(began)/10, slowest))
 	}
 }
 
@@ -43,16 +50,16 @@ func (c *Cluster) Within(limit time.Duration, check func() error) {
 // happen, so first wait for a sign that the plugin has seen the cause.
 func (c *Cluster) Holds(check func() error) {
 	c.owner.Helper()
-	for end := time.Now().Add(Quiet); time.Now().Before(end); c.pause() {
+	for end := time.Now().Add(Quiet); time.Now().Before(end); c.pause(pollInterval) {
 		c.Must(check())
 	}
 	c.Must(check())
 }
 
-func (c *Cluster) pause() {
+func (c *Cluster) pause(d time.Duration) {
 	c.owner.Helper()
 	select {
-	case <-time.After(pollInterval):
+	case <-time.After(d):
 	case <-c.Context().Done():
 		c.Must(c.Context().Err())
 	}

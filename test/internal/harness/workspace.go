@@ -81,8 +81,8 @@ func (w *workspace) freePort() (int32, error) {
 }
 
 // recorded returns a launcher that puts a program on record, for those that envtest starts.
-func (w *workspace) recorded(name, program string) (string, error) {
-	script := fmt.Sprintf("#!/bin/sh\n[ \"$1\" = --help ] || echo $$ >%q\nexec %q \"$@\"\n", w.path(name+".pid"), program)
+func (w *workspace) recorded(name, program, env string) (string, error) {
+	script := fmt.Sprintf("#!/bin/sh\n[ \"$1\" = --help ] || echo $$ >%q\n%s exec %q \"$@\"\n", w.path(name+".pid"), env, program)
 	// A child forked while the file is open for writing would make it "text file busy".
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
