@@ -106,7 +106,7 @@ func (e *Engine) entangle(now time.Duration) {
 
 func (e *Engine) regroupSoon(now time.Duration) {
 	if e.moves.regroupAt == 0 {
-		e.moves.regroupAt = now + 50*time.Millisecond + time.Duration(len(e.moves.members))*100*time.Microsecond
+		e.moves.regroupAt = now + 50*time.Millisecond + time.Duration(len(e.moves.members))*250*time.Microsecond
 	}
 }
 
@@ -158,7 +158,7 @@ func (e *Engine) regroup() {
 				found.subject = nil
 			}
 		}
-		if (found.subject == nil && len(e.moves.left) > 0) || found.mover.waitsFor != waits[key] || found.outcome.Move == decide.Moving || found.mover.carries == 0 {
+		if (found.subject == nil && len(e.moves.left) > 0) || found.mover.waitsFor != waits[key] || (e.install.Entangled && found.outcome.Move == decide.Moving) || found.mover.carries == 0 {
 			found.mover.waitsFor = waits[key]
 			changed = append(changed, key)
 		}

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// handshakes is how many are made before the routers get another look.
-	handshakes = 100
 	// A handshake is repeated after a pause that grows to calmest, and is at least spacing for each host.
 	calmest = 30 * time.Second
 	spacing = 200 * time.Millisecond
@@ -74,14 +72,13 @@ func (c *certificates) take(list string, now time.Time) {
 	}
 }
 
-// work makes the handshakes that are due, and hands in what follows. It reports whether more are.
+// work makes the handshakes that are due, one by one for up to three seconds, and hands in what follows. It reports whether more are due.
+// A write makes Traefik rebuild its routes, which slows handshakes, so nothing is handed in meanwhile.
 func (c *certificates) work(ctx context.Context, now time.Time) bool {
-	made, wrong := 0, false
+	more, wrong := false, false
 	for v, last := range c.known {
 		if !last.due.After(now) {
-			if made++; made > handshakes || time.Since(now) > time.Second {
-				made = handshakes + 1
-			} else {
+			if more = time.Since(now) > 3*time.Second; !more {
 				c.repeat(ctx, v, last, now)
 			}
 		}
@@ -94,7 +91,7 @@ func (c *certificates) work(ctx context.Context, now time.Time) bool {
 			c.tell(r)
 		}
 	}
-	return made > handshakes
+	return more
 }
 
 func (c *certificates) repeat(ctx context.Context, v visit, last *handshake, now time.Time) {
