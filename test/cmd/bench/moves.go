@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -38,7 +39,7 @@ func moves(s *stage, results *report) {
 		return nil
 	})
 	var handshakes int
-	used := s.cpuDuring(func() { handshakes = s.connections(window) }, held, without)
+	used := s.cpuDuring(func() { handshakes = s.handshakes(window) }, held, without)
 	if handshakes == 0 {
 		s.Must(fmt.Errorf("no handshake was seen in %s, so the count of them proves nothing", window))
 	}
@@ -61,7 +62,7 @@ func moves(s *stage, results *report) {
 	routed := time.Now()
 	results.atMost("1,000 sound Ingresses with TLS, from Traefik's routes until all have moved", s.awaitAll(s.address).Sub(routed).Seconds(), 15, "s")
 	s.awaitIdle(traefik)
-	results.atMost("Handshakes in a minute with no move left", float64(s.connections(window)), 0, "")
+	results.atMost("Handshakes in a minute with no move left", float64(s.handshakes(window)), 0, "")
 }
 
 func (s *stage) forEach(step func(*harness.Ingress) error) {
@@ -73,9 +74,9 @@ func (s *stage) forEach(step func(*harness.Ingress) error) {
 	s.Must(steps.Wait())
 }
 
-// connections counts all that the machine accepts, of which handshakes are a part. Nothing else should
-// make any meanwhile. A handshake ends in a reset, so no list of sockets would show it.
-func (s *stage) connections(during time.Duration) int {
+// handshakes counts the connections that the machine accepts, less those seen to have other ports than
+// Traefik's for TLS, such as the API server's to etcd. A handshake ends in a reset, so no list of sockets would show it.
+func (s *stage) handshakes(during time.Duration) int {
 	accepted := func() int {
 		self, err := procfs.Self()
 		s.Must(err)
@@ -83,9 +84,30 @@ func (s *stage) connections(during time.Duration) int {
 		s.Must(err)
 		return int(*counters.PassiveOpens)
 	}
-	before := accepted()
+	count, earlier := -accepted(), s.otherConnections()
 	s.rest(during)
-	return accepted() - before
+	for ports := range s.otherConnections() {
+		if !earlier[ports] {
+			count--
+		}
+	}
+	return count + accepted()
+}
+
+// otherConnections returns the ports of those on loopback, the lower one first. A closed one stays listed for a minute.
+func (s *stage) otherConnections() map[[2]uint64]bool {
+	proc, err := procfs.NewDefaultFS()
+	s.Must(err)
+	sockets, err := proc.NetTCP()
+	s.Must(err)
+	secure := uint64(netip.MustParseAddrPort(s.pod.Address("websecure")).Port())
+	found := map[[2]uint64]bool{}
+	for _, socket := range sockets {
+		if local, remote := socket.LocalPort, socket.RemPort; socket.RemAddr.IsLoopback() && local != secure && remote != secure {
+			found[[2]uint64{min(local, remote), max(local, remote)}] = true
+		}
+	}
+	return found
 }
 
 // oneHost measures what the route check adds to a start with many Ingresses of one host. Nothing is written.
