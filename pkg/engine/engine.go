@@ -58,8 +58,9 @@ type Engine struct {
 	Limit  *queue.Limit
 	// Events is nil unless they are to be sent.
 	Events *journal.Events
-	// Edits counts the Subjects that the route check has been given.
-	Edits int
+	// Edits counts the Subjects that the route check has been given. Those that follow a move are in
+	// moved until no write is queued, since a look at the routers would slow the other moves.
+	Edits, moved int
 
 	config  *Config
 	rules   *served.Rules

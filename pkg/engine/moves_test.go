@@ -184,3 +184,36 @@ func TestAFirstAddressWaitsForTheLastIngressOfTheFirstList(t *testing.T) {
 	f.risks("0-copy")
 	f.wantHeld("0-copy", "shadowed")
 }
+
+func TestTheCheckLooksAgainWhenTheMovesAreWrittenOrAtOnceAfterAnEdit(t *testing.T) {
+	f := moving(t)
+	for _, name := range []string{"a", "b", "c", "d", "e", "f", "g"} {
+		f.site(name, "traefik", name, theirs)
+	}
+	f.site("risky", "traefik", "other", theirs)
+	f.pass(time.Second)
+	f.restart()
+	f.pass(time.Minute)
+	for _, subject := range f.e.Subjects() {
+		if subject.Ingress.Name != "risky" {
+			f.e.Found(subject, routers.Unquestioned)
+		}
+	}
+	f.e.Advance(f.now)
+	f.now += time.Second
+	edits, jobs := f.e.Edits, f.takeAll()
+	f.work(jobs[0])
+	jobs = append(jobs[1:], f.takeAll()...)
+	f.expect("no look while moves are queued", f.e.Edits == edits)
+
+	for _, name := range []string{"risky", "a"} {
+		f.annotate(name, "traefik.ingress.kubernetes.io/router.priority", "1")
+		f.e.Advance(f.now)
+	}
+	f.expect("a look after each edit", f.e.Edits == edits+2)
+	for _, job := range jobs {
+		f.work(job)
+	}
+	f.pass(time.Second)
+	f.expect("a look after the last move", f.e.Edits == edits+2+7)
+}

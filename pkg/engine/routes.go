@@ -18,9 +18,13 @@ func (e *Engine) askRoute(found *entry, f *decide.Facts) {
 	} else if s := routers.Follow(found.subject, found.key, f.Ingress, f.Verdict, f.Plan, f.Move && !f.Later); s != found.subject {
 		s.Edited = s.Edited || (found.edited && found.subject == nil)
 		s.WasNGINX = found.wasNGINX
+		if found.subject != nil && found.subject.Move && found.ingress.Writer == e.config.Self.Manager {
+			e.moved++
+		} else {
+			e.Edits++
+		}
 		found.subject = s
 		found.current = false
-		e.Edits++
 	}
 	f.Finding = found.finding
 	f.Current = found.current
