@@ -121,7 +121,7 @@ func (e *Engine) SetNGINXNamespaces(names []string) {
 // nothing will happen until the cluster changes.
 func (e *Engine) Next() time.Duration {
 	k := e.Known
-	if e.marked.Waiting(k.Listing == 0) || k.PeersChanged || k.ClassesChanged {
+	if e.marked.Waiting(k.Listing == 0) || k.PeersChanged || k.ClassesChanged || (e.moved > 0 && !e.writes.Waiting(true)) {
 		return 1
 	}
 	next := e.journal.Next
@@ -149,6 +149,10 @@ func (e *Engine) Advance(now time.Duration) {
 	}
 	for i := 0; i < chunk && e.marked.Waiting(e.Known.Listing == 0); i++ {
 		e.review(e.marked.Next(), now)
+	}
+	if !e.writes.Waiting(true) {
+		e.Edits += e.moved
+		e.moved = 0
 	}
 	e.opened = e.opened || (e.Known.Listing == 0 && !e.marked.Waiting(true))
 	e.journal.Flush(now)

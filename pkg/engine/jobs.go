@@ -66,10 +66,6 @@ func (e *Engine) Take(now time.Duration) *Job {
 			return e.start(found, now)
 		}
 	}
-	if !e.writes.Waiting(true) {
-		e.Edits += e.moved
-		e.moved = 0
-	}
 	return nil
 }
 
