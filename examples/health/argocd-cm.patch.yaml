@@ -26,7 +26,10 @@ data:
         edited = time > edited and time or edited
       end
     end
-    if edited >= written and edited > os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - 60) then
+    local os = require("os")
+    -- Argo CD formats a given time in its own time zone, so this one is shifted to read as UTC.
+    local minuteAgo = os.date("%Y-%m-%dT%H:%M:%SZ", os.time(os.date("!*t")) - 60)
+    if edited >= written and edited > minuteAgo then
       return {status = "Progressing", message = "Waiting for Traefik to route the edited Ingress"}
     end
     return {status = "Degraded", message = "Traefik does not route this Ingress. For the cause, run: kubectl traefik-status -n " .. obj.metadata.namespace .. " " .. obj.metadata.name}

@@ -2,7 +2,7 @@ package health_test
 
 import (
 	"encoding/json"
-	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,9 +23,9 @@ func argoCD(t *testing.T, ingress *h.Ingress, later time.Duration) (status, mess
 	require.NoError(t, yaml.UnmarshalStrict([]byte(h.Example(t, "health/argocd-cm.patch.yaml")), &patch))
 	state := lua.NewState(lua.Options{SkipOpenLibs: true})
 	defer state.Close()
+	lua.OpenPackage(state)
 	lua.OpenBase(state)
-	lua.OpenOs(state)
-	require.NoError(t, state.DoString(fmt.Sprintf("os = {date = os.date, time = function() return %d end}", time.Now().Add(later).Unix())))
+	preloadOS(state, time.Now().Add(later))
 	text, err := json.Marshal(ingress.Get())
 	require.NoError(t, err)
 	object, err := luajson.Decode(state, text)
@@ -33,6 +33,40 @@ func argoCD(t *testing.T, ingress *h.Ingress, later time.Duration) (status, mess
 	state.SetGlobal("obj", object)
 	require.NoError(t, state.DoString(patch.Data["resource.customizations.health.networking.k8s.io_Ingress"]))
 	return state.GetField(state.Get(-1), "status").String(), state.GetField(state.Get(-1), "message").String()
+}
+
+// preloadOS gives Lua the library as Argo CD does: only through require, and with no UTC for a given time.
+// Its time zone is five hours behind UTC.
+func preloadOS(state *lua.LState, now time.Time) {
+	zone := time.FixedZone("", -5*60*60)
+	layout := strings.NewReplacer("!", "", "%Y", "2006", "%m", "01", "%d", "02", "%H", "15", "%M", "04", "%S", "05")
+	functions := map[string]lua.LGFunction{
+		"time": func(l *lua.LState) int {
+			at := now
+			if l.GetTop() > 0 {
+				field := func(name string) int { return int(lua.LVAsNumber(l.CheckTable(1).RawGetString(name))) }
+				at = time.Date(field("year"), time.Month(field("month")), field("day"), field("hour"), field("min"), field("sec"), 0, zone)
+			}
+			l.Push(lua.LNumber(at.Unix()))
+			return 1
+		},
+		"date": func(l *lua.LState) int {
+			if l.CheckString(1) != "!*t" {
+				l.Push(lua.LString(time.Unix(l.CheckInt64(2), 0).In(zone).Format(layout.Replace(l.CheckString(1)))))
+				return 1
+			}
+			utc, fields := now.UTC(), l.NewTable()
+			for name, value := range map[string]int{"year": utc.Year(), "month": int(utc.Month()), "day": utc.Day(), "hour": utc.Hour(), "min": utc.Minute(), "sec": utc.Second()} {
+				fields.RawSetString(name, lua.LNumber(value))
+			}
+			l.Push(fields)
+			return 1
+		},
+	}
+	state.PreloadModule(lua.OsLibName, func(l *lua.LState) int {
+		l.Push(l.SetFuncs(l.NewTable(), functions))
+		return 1
+	})
 }
 
 // flux runs the example's expressions as Flux does: parsed but not checked, and failed before current.
