@@ -50,6 +50,8 @@ type api struct {
 	config   *rest.Config
 	host     string
 	progress *progress
+	// classes are unapplied IngressClasses. A list gives them last, so that they replace those of their names.
+	classes []json.RawMessage
 }
 
 func newAPI(config *rest.Config, shown *progress) (*api, error) {
@@ -117,6 +119,9 @@ func (a *api) list(ctx context.Context, resource kube.Resource, namespace string
 		}
 		if page.Metadata.ResourceVersion == "" {
 			return a.notKubernetes()
+		}
+		if resource == kube.IngressClasses && page.Metadata.Continue == "" {
+			page.Items = append(page.Items, a.classes...)
 		}
 		for _, object := range page.Items {
 			if err := take(object); err != nil {

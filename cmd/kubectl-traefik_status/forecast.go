@@ -70,13 +70,18 @@ type forecaster struct {
 	all, shown []*kube.Ingress
 	// secured has those with spec.tls, by key.
 	secured map[string]*secured
+	// reclassed has those to which the manifests give another class. Their status tells nothing of who will serve them.
+	reclassed map[string]bool
 	// blind is why the installed plugin's route check cannot work, if its page says so.
 	blind string
 }
 
 func makeForecast(ctx context.Context, server *api, asked question) (*forecast, error) {
 	made := &forecast{Notes: []string{}, Installed: map[string]*statement{}, details: map[string]*detail{}, said: map[string]*statement{}}
-	f := &forecaster{question: asked, server: server, made: made, secured: map[string]*secured{}}
+	f := &forecaster{question: asked, server: server, made: made, secured: map[string]*secured{}, reclassed: map[string]bool{}}
+	if asked.manifests != nil {
+		server.classes = asked.manifests.classes
+	}
 	if err := f.listIngresses(ctx); err != nil {
 		return nil, err
 	}
@@ -252,7 +257,11 @@ func (f *forecaster) rows(ctx context.Context, r *replica, rules *served.Rules, 
 		known, out := f.made.details[ingress.Key()], outcomes[ingress.Key()]
 		if out == nil {
 			out = &decide.Outcome{State: decide.Skipped, Reason: "it is outside what the plugin would watch: " + rules.Describe()}
-			rows = append(rows, engine.Row{Ingress: ingress, Outcome: out})
+			if f.check {
+				rows = append(rows, f.rowOf(ingress, out, findings[ingress.Key()]))
+			} else {
+				rows = append(rows, engine.Row{Ingress: ingress, Outcome: out})
+			}
 			continue
 		}
 		if known.verdict.Publish {
@@ -264,6 +273,8 @@ func (f *forecaster) rows(ctx context.Context, r *replica, rules *served.Rules, 
 			return nil, err
 		case len(r.missing) > 0 && (known.verdict.Unknown || (known.plan != nil && known.plan.Loading)):
 			out = &decide.Outcome{State: unknown, Reason: r.missing[0].Error()}
+		case f.reclassed[ingress.Key()] && known.verdict.Misconfigured && !out.Misconfigured:
+			out = &decide.Outcome{State: decide.Skipped, Reason: known.verdict.Reason, Problem: true, Misconfigured: true}
 		case out.State == decide.Pending && !writable:
 			refusal := kube.NewFailure("update", kube.Source{Resource: ingresses, Namespace: ingress.Namespace}, http.StatusForbidden, "cannot update resource")
 			out = &decide.Outcome{State: decide.Failed, Reason: refusal.Explain(), Want: out.Want, Problem: true}

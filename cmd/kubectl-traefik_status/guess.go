@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	networkingv1 "k8s.io/api/networking/v1"
@@ -32,7 +34,7 @@ func (f *forecaster) withoutTraefik(ctx context.Context) error {
 		}
 	}
 	lenient := &static.Reading{OldSyntax: true, Certificates: true, Config: static.Config{Routes: static.Routes{EmptyServices: true, ExternalNames: true, Snippets: true, LaxPaths: true}}}
-	findings, err := f.inspect(ctx, lenient, false, func(ingress *kube.Ingress) *served.Verdict { return guess(ingress, controllers) }, nil)
+	findings, err := f.inspect(ctx, lenient, false, func(ingress *kube.Ingress) *served.Verdict { return f.guess(ingress, controllers) }, nil)
 	if err != nil {
 		return err
 	}
@@ -59,23 +61,33 @@ func (f *forecaster) withoutTraefik(ctx context.Context) error {
 }
 
 // guess tells whether an Ingress is meant for a Traefik. controllers is nil if the IngressClasses may not be read.
-func guess(ingress *kube.Ingress, controllers map[string]string) *served.Verdict {
+func (f *forecaster) guess(ingress *kube.Ingress, controllers map[string]string) *served.Verdict {
 	const usual = "traefik"
 	class, name := ingress.Class(), ingress.Routing.ClassName
 	verdict := &served.Verdict{Unknown: true}
-	switch unclaimed := ingress.Status == ""; {
+	unclaimed := ingress.Status == "" || f.reclassed[ingress.Key()]
+	published := !unclaimed && strings.HasPrefix(ingress.Writer, usual)
+	switch {
 	case name != "" && controllers != nil && controllers[name] == "" && unclaimed:
 		verdict.Misconfigured, verdict.Reason = true, fmt.Sprintf("IngressClass %q does not exist; correct spec.ingressClassName", name)
 	case name != "" && controllers != nil:
-		verdict.Served = strings.HasPrefix(controllers[name], "traefik.io/")
-	case strings.Contains(class, usual) || strings.HasPrefix(ingress.Writer, usual) || (class == "" && unclaimed && !ingress.Answers):
+		verdict.Served = strings.HasPrefix(controllers[name], "traefik.io/") || (published && strings.Contains(controllers[name], "nginx"))
+	case strings.Contains(class, usual) || published || (class == "" && unclaimed && !ingress.Answers):
 		verdict.Served = true
 	case unclaimed && spell.Nearest(class, []string{usual}) != "":
 		verdict.Misconfigured, verdict.Reason = true, fmt.Sprintf("its class is %.63q, which looks like a slip; write %q if it is meant for Traefik", class, usual)
 	}
-	if verdict.Served && ingress.Routing.Broken != "" {
+	// That provider takes more, so it is assumed wherever it may serve the Ingress.
+	verdict.NGINX = verdict.Served && !strings.HasPrefix(controllers[name], "traefik.io/") &&
+		(strings.Contains(class, "nginx") || (!strings.Contains(class, usual) && slices.ContainsFunc(slices.Collect(maps.Keys(ingress.Annotations)), ofNGINX)))
+	if verdict.Served && !verdict.NGINX && ingress.Routing.Broken != "" {
 		verdict = served.Dropped(ingress)
 	}
 	verdict.Publish = verdict.Served && !ingress.Ignored
 	return verdict
+}
+
+// ofNGINX reports whether a key of kube.Ingress.Annotations is one of ingress-nginx's.
+func ofNGINX(key string) bool {
+	return key != "accept" && !strings.Contains(key, ".")
 }

@@ -13,14 +13,21 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/spell"
 )
 
+const (
+	classAnnotation = "kubernetes.io/ingress.class"
+	releaseLabel    = "app.kubernetes.io/instance"
+)
+
 // listIngresses lists all if it may, since what the others carry bears on the choice of a Service, and lays the manifests over them.
 func (f *forecaster) listIngresses(ctx context.Context) error {
 	stored := map[string]*networkingv1.Ingress{}
+	var replaced []string
 	take := func(object json.RawMessage) error {
 		ingress, err := kube.DecodeIngress(object)
 		if err != nil {
@@ -29,6 +36,10 @@ func (f *forecaster) listIngresses(ctx context.Context) error {
 		if f.manifests != nil && f.manifests.ingresses[ingress.Key()] != nil {
 			stored[ingress.Key()] = &networkingv1.Ingress{}
 			return json.Unmarshal(object, stored[ingress.Key()])
+		}
+		if f.manifests != nil && f.manifests.replace(ingress) {
+			replaced = append(replaced, ingress.Key())
+			return nil
 		}
 		return f.add(ingress, object)
 	}
@@ -49,7 +60,15 @@ func (f *forecaster) listIngresses(ctx context.Context) error {
 	} else if err != nil || f.manifests == nil {
 		return err
 	}
+	if len(replaced) > 0 {
+		f.note("These are taken to go, since the manifests have other Ingresses of their release, and not them: " + few(replaced) + ".")
+	}
 	return f.apply(ctx, stored)
+}
+
+// replace reports whether the manifests have Ingresses of the same release as one that they lack, as after a renaming.
+func (m *manifests) replace(ingress *kube.Ingress) bool {
+	return len(m.releases) > 0 && m.releases[ingress.Namespace+"/"+ingress.Labels()[releaseLabel]]
 }
 
 // namedNamespaces returns those of the manifests, or else the one that is asked for, if any.
@@ -94,7 +113,7 @@ func (f *forecaster) apply(ctx context.Context, stored map[string]*networkingv1.
 	for _, key := range slices.Sorted(maps.Keys(f.manifests.ingresses)) {
 		next := f.manifests.ingresses[key]
 		next.ResourceVersion, next.UID, next.Status, next.ManagedFields = "0", types.UID(key), networkingv1.IngressStatus{}, nil
-		_, annotated := next.Annotations["kubernetes.io/ingress.class"]
+		_, annotated := next.Annotations[classAnnotation]
 		class := defaultClass
 		if old := stored[key]; old != nil {
 			next.Status, next.ManagedFields, class = old.Status, old.ManagedFields, old.Spec.IngressClassName
@@ -105,6 +124,8 @@ func (f *forecaster) apply(ctx context.Context, stored map[string]*networkingv1.
 		object, _ := json.Marshal(next) // it has just been decoded
 		ingress, err := kube.DecodeIngress(object)
 		if err == nil {
+			old := stored[key]
+			f.reclassed[key] = old != nil && ingress.Class() != ptr.Deref(old.Spec.IngressClassName, old.Annotations[classAnnotation])
 			err = f.add(ingress, object)
 		}
 		if err != nil {

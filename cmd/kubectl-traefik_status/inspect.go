@@ -201,6 +201,8 @@ func (i *inspector) assess(ingress *kube.Ingress, nginx bool) *routers.Finding {
 		// Traefik looks for a name with no provider among the Ingress provider's, which makes none.
 		if i.middlewares.lacks(name, ingress) || !strings.Contains(name, "@") {
 			return routers.Finds("missing-middleware", name, spelling)
+		} else if i.middlewares.unseen(name) && i.middlewares.listed[ingress.Namespace] {
+			i.remark(ingress, "The Middleware "+name+" is not in the Ingress's namespace, and you may not look for it in others.")
 		}
 	}
 	if name := ingress.Annotations["router.tls.options"]; i.tlsOptions.lacks(name, ingress) {

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (p place) String() string {
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
-// manifests are objects that have not been applied. Each map is by namespace and name, and the last of a name counts.
+// manifests are objects that have not been applied. Each map is by namespace and name. Of one name, that of the last --manifests counts.
 type manifests struct {
 	// namespace is that of an object that names none.
 	namespace string
@@ -63,16 +64,27 @@ type manifests struct {
 	named map[string]bool
 	// secrets has those that are there, or that a Certificate will make.
 	secrets map[string]bool
+	classes []json.RawMessage
+	// releases has those of the Ingresses, by namespace and the value of releaseLabel.
+	releases map[string]bool
+	// seen has the Ingresses and Services of the path that is being read, by kind and key.
+	seen map[string]sighting
+}
+
+type sighting struct {
+	object runtime.Object
+	at     place
 }
 
 // readManifests reads files, folders, and standard input for "-".
 func readManifests(paths []string, namespace string, stdin io.Reader) (*manifests, error) {
 	m := &manifests{
 		namespace: namespace, ingresses: map[string]*networkingv1.Ingress{}, places: map[string]place{},
-		services: map[string]json.RawMessage{}, custom: map[string][]*resource{}, named: map[string]bool{}, secrets: map[string]bool{},
+		services: map[string]json.RawMessage{}, custom: map[string][]*resource{}, named: map[string]bool{}, secrets: map[string]bool{}, releases: map[string]bool{},
 	}
 	for _, root := range paths {
 		before := m.objects
+		m.seen = map[string]sighting{}
 		if err := m.readPath(root, stdin); err != nil {
 			return nil, err
 		}
@@ -197,6 +209,7 @@ func (m *manifests) add(object json.RawMessage, at place) error {
 	namespace := cmp.Or(head.Metadata.Namespace, m.namespace)
 	key := namespace + "/" + head.Metadata.Name
 	var err error
+	var decoded runtime.Object
 	switch kind := head.GroupVersionKind(); kind.GroupKind().String() {
 	case "Ingress.networking.k8s.io", "Ingress.extensions", "Ingress":
 		ingress := &networkingv1.Ingress{}
@@ -206,10 +219,21 @@ func (m *manifests) add(object json.RawMessage, at place) error {
 			err = errors.New("it has no name")
 		}
 		ingress.Namespace = namespace
-		m.ingresses[key], m.places[key] = ingress, at
+		m.ingresses[key], m.places[key], decoded = ingress, at, ingress
+		if release := ingress.Labels[releaseLabel]; release != "" {
+			m.releases[namespace+"/"+release] = true
+		}
 	case "Service":
-		err = decodeStrictly(object, &corev1.Service{})
+		decoded = &corev1.Service{}
+		err = decodeStrictly(object, decoded)
 		m.services[key] = object
+	case "IngressClass.networking.k8s.io":
+		class := &networkingv1.IngressClass{}
+		if err = decodeStrictly(object, class); err == nil {
+			class.Namespace, class.ResourceVersion = "", "0"
+			object, err = json.Marshal(class)
+			m.classes = append(m.classes, object)
+		}
 	case "Secret", "SealedSecret.bitnami.com":
 		m.secrets[key] = true
 	case "Certificate.cert-manager.io", "ExternalSecret.external-secrets.io":
@@ -238,6 +262,10 @@ func (m *manifests) add(object json.RawMessage, at place) error {
 	if err != nil {
 		return fmt.Errorf("%s: the API server would refuse the %s %s (%w); correct it", at, head.Kind, key, err)
 	}
+	if first, twice := m.seen[head.Kind+key]; twice && !reflect.DeepEqual(first.object, decoded) {
+		return fmt.Errorf("%s and %s both have the %s %s, and differ; give one environment at a time, and render overlays first, as with kustomize build", first.at, at, head.Kind, key)
+	}
+	m.seen[head.Kind+key] = sighting{decoded, at}
 	return nil
 }
 

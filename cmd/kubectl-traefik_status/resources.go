@@ -66,14 +66,19 @@ func (f *forecaster) readResources(ctx context.Context, kind string, naming []in
 	return found, nil
 }
 
+// unseen reports whether a name is that of a resource, and of none that is known.
+func (r *resources) unseen(name string) bool {
+	return r.byName[name] == nil && strings.HasSuffix(name, crdSuffix) && name != "default"+crdSuffix
+}
+
 // lacks reports whether a name surely stands for nothing. With a dash after the Ingress's namespace,
 // it may be of another namespace that starts so, unless the plugin has found the Ingress unrouted.
 func (r *resources) lacks(name string, ingress *kube.Ingress) bool {
-	if r.byName[name] != nil || !strings.HasSuffix(name, crdSuffix) || name == "default"+crdSuffix {
+	if !r.unseen(name) {
 		return false
 	}
 	rest, own := strings.CutPrefix(name, ingress.Namespace+"-")
-	certain := strings.HasPrefix(name, ingress.Namespace+"_") || (own && (!strings.Contains(rest, "-") || kube.Flagged(ingress.Status)))
+	certain := !strings.ContainsAny(name, "-_") || strings.HasPrefix(name, ingress.Namespace+"_") || (own && (!strings.Contains(rest, "-") || kube.Flagged(ingress.Status)))
 	return r.listed[""] || (r.listed[ingress.Namespace] && certain)
 }
 

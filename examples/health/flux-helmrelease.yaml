@@ -6,7 +6,9 @@ metadata:
 spec:
   interval: 10m
   chartRef: {kind: OCIRepository, name: shop}
-  # Add the rest to a HelmRelease of your own.
+  # Add the rest to a HelmRelease of your own. The retry is for a release that mends only a Service or a Middleware.
+  upgrade:
+    strategy: {name: RetryOnFailure, retryInterval: 30s}
   waitStrategy: {name: poller}
   healthCheckExprs:
     - apiVersion: networking.k8s.io/v1

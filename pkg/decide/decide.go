@@ -266,6 +266,7 @@ func misconfigured(state State, reason string) *Outcome {
 // published is news unless the status was right from the start.
 func published(m *Memory, f *Facts, now time.Duration) *Outcome {
 	m.ours = f.Ingress.Status
+	m.away = false
 	m.rivalAt = 0
 	out := &Outcome{State: Published, Reason: f.Plan.Reason}
 	if m.fought && m.calmAt == 0 {

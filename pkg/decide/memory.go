@@ -37,8 +37,9 @@ type Memory struct {
 	doubted, blamed bool
 	// wrote means that this replica has written its status.
 	wrote bool
-	// moved means that it is or has been a move, and fought that a contest was the last news.
-	moved, fought bool
+	// moved means that it is or has been a move, away that it has gone to another controller since
+	// it was last published, and fought that a contest was the last news.
+	moved, away, fought bool
 }
 
 // Vote returns what the plans are to know of an Ingress.

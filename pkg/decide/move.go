@@ -23,19 +23,20 @@ const (
 const SharedHost = "shared-host"
 
 // Foreign reports whether an Ingress has the address of a named writer other than Traefik or this
-// plugin. Where that has replaced ours it is only a change to repair, unless the Ingress has left the wave.
+// plugin. Where that has replaced ours it is only a change to repair, unless the Ingress has left Traefik or the wave.
 func Foreign(m *Memory, f *Facts, inWave bool) bool {
 	status := f.Ingress.Status
 	if status == "" || f.Unwatched || traefiks(f) || strings.HasPrefix(f.Ingress.Writer, kube.ManagerPrefix) {
 		return false
 	}
 	if f.Plan == nil {
+		m.away = true
 		return true
 	}
 	if !inWave {
 		m.ours = ""
 	}
-	return m.ours == "" && kube.HostList(status) != kube.HostList(f.Plan.Status)
+	return (m.ours == "" || m.away) && kube.HostList(status) != kube.HostList(f.Plan.Status)
 }
 
 // heldMove has the rules that keep a routed move back.

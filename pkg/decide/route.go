@@ -31,6 +31,11 @@ func followFinding(m *Memory, f *Facts, now time.Duration) {
 	}
 }
 
+// NewFinding records that an Ingress is routed, since another finding may come before its next decision.
+func NewFinding(m *Memory, finding *routers.Finding) {
+	m.doubted = m.doubted || finding.Routed
+}
+
 // flags reports whether the status is to have the error. Each replica asks its own Traefik, so only
 // the first decides. With no finding the error stays as it is, and it leaves with the plugin.
 //

@@ -217,3 +217,20 @@ func TestTheCheckLooksAgainWhenTheMovesAreWrittenOrAtOnceAfterAnEdit(t *testing.
 	f.pass(time.Second)
 	f.expect("a look after the last move", f.e.Edits == edits+2+7)
 }
+
+func TestAnIngressThatWentBackIsAMoveAgainAndOnlyOnce(t *testing.T) {
+	f := moving(t)
+	f.site("site", "traefik", "one", theirs)
+	f.risks()
+	f.setClass("site", "other")
+	f.setStatus("site", theirs, "cloud")
+	f.pass(time.Second)
+	f.setClass("site", "traefik")
+	f.risks("site")
+	f.wantHeld("site", "shadowed")
+	f.risks()
+	f.risks("site")
+	f.setStatus("site", theirs, "cloud")
+	f.risks("site")
+	f.want("site", public, decide.Published)
+}

@@ -63,6 +63,7 @@ func (e *Engine) Found(s *routers.Subject, finding *routers.Finding) bool {
 	if !expected && (!found.current || !reflect.DeepEqual(found.finding, finding)) {
 		e.mark(found)
 	}
+	decide.NewFinding(found.memory, finding)
 	found.finding = finding
 	found.current = true
 	return true

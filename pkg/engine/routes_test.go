@@ -159,3 +159,18 @@ func TestAFindingOnAnOutdatedSubjectChangesNothing(t *testing.T) {
 	f.e.Found(before, routers.Unquestioned)
 	f.expect("no finding", f.e.entries["apps/shop"].finding == nil)
 }
+
+func TestARouteBetweenTwoDecisionsStartsTheGraceAnew(t *testing.T) {
+	f := moving(t)
+	f.site("site", "traefik", "one", "")
+	f.pass(time.Second)
+	f.judge(false)
+	f.pass(5 * time.Second)
+	subject := f.e.entries[f.key("site")].subject
+	f.e.Found(subject, routers.Unquestioned)
+	f.judge(false)
+	f.pass(5 * time.Second)
+	f.expect("no blame yet", !f.e.entries[f.key("site")].outcome.Misconfigured)
+	f.pass(5 * time.Second)
+	f.expect("blame after the grace", f.e.entries[f.key("site")].outcome.Misconfigured)
+}

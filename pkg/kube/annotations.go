@@ -16,7 +16,7 @@ const nginxAnnotation = "nginx.ingress.kubernetes.io/"
 
 var (
 	// nginxRead matches the annotations of ingress-nginx whose value the route check reads.
-	nginxRead = regexp.MustCompile(`^((auth|configuration|server)-snippet|custom-headers|ssl-passthrough|use-regex|rewrite-target|backend-protocol|force-ssl-redirect|auth-(type|url|tls-secret|tls-verify-client)|\w+list-source-range)$`)
+	nginxRead = regexp.MustCompile(`^((auth|configuration|server)-snippet|custom-headers|ssl-passthrough|use-regex|rewrite-target|backend-protocol|force-ssl-redirect|satisfy|auth-(type|url|tls-secret|tls-verify-client|tls-match-cn)|\w+list-source-range)$`)
 	// guarding matches a snippet that keeps some clients out.
 	guarding   = regexp.MustCompile(`(?m)^[^#]*\b(deny\s|auth_(basic|request)\s|return\s+40[13])`)
 	acceptable = regexp.MustCompile(`^(?:` + Acceptable + `|)$`)

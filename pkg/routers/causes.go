@@ -42,7 +42,7 @@ no-router Traefik has no router for "%s", and the Kubernetes API shows no cause;
 wrong-certificate a client that asks Traefik for https://%s gets %s; name a Secret with a certificate for that host in spec.tls, or give Traefik a default certificate that covers it
 guard-dropped Traefik will not enforce %s, so those whom that keeps out would get in; %s
 annotation-ignored its annotation %s has no effect here, so the backend is not reached as meant; %s
-shadowed the requests for "%s" go to %s, which has another backend or lacks a guard; remove that, or make this one go first with a higher priority or a longer path
+shadowed the requests for "%s" go to %s, which has another backend or lacks a guard; remove that, or make this one go first with a longer path, or with the class traefik and a higher router.priority
 literal-pattern Traefik takes its path "%s" letter by letter; for a pattern, write a regular expression with the pathType ImplementationSpecific, and annotate it %s
 no-tls-router it has spec.tls, and no router of it takes HTTPS; add an entry point with TLS, such as websecure, to its router.entrypoints annotation, or set router.tls: "true" there
 no-scheme its routers take only TLS where HTTP arrives, or only HTTP where TLS does; correct its router.entrypoints or router.tls annotation

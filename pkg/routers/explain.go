@@ -105,12 +105,15 @@ func (j *trial) question(path string, found *reach) {
 	}
 }
 
-// literal notes a path that is meant as a pattern, and is not taken as one.
+// literal notes a path that is meant as a pattern, and is not taken as one. Where ingress-nginx may have, that holds a move.
 func (j *trial) literal(path string) {
-	if j.request.nginx {
+	const pathMatcher = "traefik.ingress.kubernetes.io/router.pathmatcher: PathRegexp"
+	if a := j.request.ingress.Annotations; j.request.nginx {
 		j.risk("literal-pattern", path, useRegex)
+	} else if a["use-regex"] == "true" || a["rewrite-target"] != "" {
+		j.risk("literal-pattern", path, pathMatcher)
 	} else {
-		j.doubt("literal-pattern", path, "traefik.ingress.kubernetes.io/router.pathmatcher: PathRegexp")
+		j.doubt("literal-pattern", path, pathMatcher)
 	}
 }
 

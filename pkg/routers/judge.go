@@ -343,7 +343,7 @@ func (j *trial) fronted(name string) bool {
 // that is not in the list has just gone, and the router with it.
 func (j *trial) redirects(each *router) bool {
 	for _, name := range each.Middlewares {
-		if strings.HasSuffix(name, "@"+nginxProvider) && strings.TrimPrefix(j.table.typeOf(name), "redirectscheme") == "" {
+		if strings.HasSuffix(name, "@"+nginxProvider) && strings.TrimPrefix(strings.Join(j.table.typesOf([]string{name}), ""), "redirectscheme") == "" {
 			return true
 		}
 	}

@@ -15,6 +15,8 @@ var (
 	byPassword  = regexp.MustCompile(`^(basic|digest)auth$`)
 	rewriting   = regexp.MustCompile(`rewrite|replacepath|prefix|redirectregex|chain`)
 	redirecting = regexp.MustCompile(`^redirect`)
+	toScheme    = regexp.MustCompile(`^redirectscheme$`)
+	byLogin     = regexp.MustCompile(`^(basic|digest|forward)auth$`)
 )
 
 // guard is an annotation of ingress-nginx's that keeps some clients out.
@@ -28,9 +30,10 @@ type guard struct {
 var guards = []guard{
 	{"auth-type", byPassword, bySource},
 	{"auth-url", regexp.MustCompile(`forwardauth|snippet`), bySource},
-	{"whitelist-source-range", bySource, byPassword},
-	{"allowlist-source-range", bySource, byPassword},
-	{"denylist-source-range", regexp.MustCompile(`deny`), byPassword},
+	{"whitelist-source-range", bySource, byLogin},
+	{"allowlist-source-range", bySource, byLogin},
+	{"denylist-source-range", regexp.MustCompile(`deny`), byLogin},
+	{"auth-tls-match-cn", regexp.MustCompile(`matchcn`), regexp.MustCompile(`auth$|list$`)},
 	{"guarding-snippet", regexp.MustCompile(`snippet`), open},
 }
 
@@ -64,12 +67,17 @@ func (found *reach) serves(each *router) bool {
 
 // has reports whether a router has a middleware of a type.
 func (j *trial) has(each *router, kind *regexp.Regexp) bool {
-	for _, name := range each.Middlewares {
-		if kind.MatchString(j.table.typeOf(name)) {
+	for _, its := range j.table.typesOf(each.Middlewares) {
+		if kind.MatchString(its) {
 			return true
 		}
 	}
 	return false
+}
+
+// upgrades reports whether a router may redirect to HTTPS. The other redirects of the ingress-nginx provider lead elsewhere.
+func (j *trial) upgrades(each *router) bool {
+	return j.has(each, toScheme) || (each.Provider != nginxProvider && j.has(each, redirecting))
 }
 
 // inspect finds the annotations that have no effect on a router.
@@ -83,9 +91,12 @@ func (j *trial) inspect(r *route, each *router) {
 			j.risk("guard-dropped", "the TLS options of its host, and marks the router "+each.Name, "give all routers of that host the same router.tls.options or auth-tls-secret")
 		}
 	}
+	guarded := 0
 	for _, g := range guards {
-		if a[g.annotation] != "" && !j.enforces(each, g) {
-			j.dropped(g.annotation, "name a Middleware that does the same in its router.middlewares annotation")
+		if a[g.annotation] != "" {
+			if guarded++; !j.enforces(each, g) {
+				j.dropped(g.annotation, "name a Middleware that does the same in its router.middlewares annotation")
+			}
 		}
 	}
 	if verify := a["auth-tls-verify-client"]; a["auth-tls-secret"] != "" && (verify == "" || verify == "on") {
@@ -99,6 +110,10 @@ func (j *trial) inspect(r *route, each *router) {
 		j.risk("annotation-ignored", a["service."], "move it to the backend's Service")
 	case target != "" && target != r.paths[0].Path && !j.has(each, rewriting):
 		j.risk("annotation-ignored", ofNGINX+"rewrite-target", "with the class traefik, name a stripPrefix or replacePathRegex Middleware in its router.middlewares annotation")
+	case guarded > 1 && a["satisfy"] == "any":
+		j.risk("annotation-ignored", ofNGINX+"satisfy", "Traefik makes a client pass every guard, so keep only one, or remove that annotation")
+	case protocol == "FCGI":
+		j.risk("annotation-ignored", ofNGINX+"backend-protocol", "Traefik has no FastCGI, so put a web server before the backend, and remove that annotation")
 	case q.nginx:
 	case protocol != "" && protocol != "HTTP" && protocol != "AUTO_HTTP":
 		j.risk("annotation-ignored", ofNGINX+"backend-protocol", "in its place, annotate the backend's Service traefik.ingress.kubernetes.io/service.serversscheme: https, or h2c for gRPC")
@@ -120,13 +135,14 @@ func (t *table) nginxHas(host string) bool {
 
 func (j *trial) enforces(each *router, g guard) bool {
 	for _, name := range each.Middlewares {
-		kind := j.table.typeOf(name)
-		if j.request.nginx {
-			if strings.HasSuffix(name, "@"+nginxProvider) && g.own.MatchString(kind) {
+		for _, kind := range j.table.typesOf([]string{name}) {
+			if j.request.nginx {
+				if strings.HasSuffix(name, "@"+nginxProvider) && g.own.MatchString(kind) {
+					return true
+				}
+			} else if kind != "" && strings.Contains(j.middlewares, chain(name)) && !open.MatchString(kind) && !g.other.MatchString(kind) {
 				return true
 			}
-		} else if kind != "" && strings.Contains(j.middlewares, chain(name)) && !open.MatchString(kind) && !g.other.MatchString(kind) {
-			return true
 		}
 	}
 	return false
@@ -167,7 +183,7 @@ func (j *trial) contend(r *route, found *reach) {
 			case each.Priority < top:
 			// Of a path that the Ingress repeats, any backend will do.
 			case len(r.paths) > 1 && each.Owner == ours.Owner && j.leads(r, each):
-			case each.TLS == nil && (each.Service == nowhere || j.has(each, redirecting)):
+			case each.TLS == nil && (each.Service == nowhere || j.upgrades(each)):
 				found.redirected = true
 			case name > winner && !j.twins(ours, each):
 				winner = name
@@ -193,8 +209,8 @@ func (j *trial) twins(ours, other *router) bool {
 	if ours == other {
 		return true
 	}
-	for _, name := range ours.Middlewares {
-		if kind := j.table.typeOf(name); !open.MatchString(kind) && !j.has(other, regexp.MustCompile("^"+regexp.QuoteMeta(kind)+"$")) {
+	for _, kind := range j.table.typesOf(ours.Middlewares) {
+		if !open.MatchString(kind) && !j.has(other, regexp.MustCompile("^"+regexp.QuoteMeta(kind)+"$")) {
 			return false
 		}
 	}
@@ -227,7 +243,7 @@ func (j *trial) noteHTTPS(host string, found *reach) {
 		door := j.door(name)
 		switch {
 		case !hasTLS:
-			secure = secure || j.has(each, redirecting)
+			secure = secure || j.upgrades(each)
 		case each.TLS.CertResolver != "":
 			// It may get its certificate only once DNS leads here.
 			return

@@ -75,8 +75,9 @@ type table struct {
 	// fetch reads another of Traefik's lists into it, which is done only if that is needed. torn means that one has failed.
 	fetch func(list string) error
 	torn  bool
-	// types has that of each middleware in lower case, and servers the sum of each service's, by name.
+	// types has that of each middleware in lower case, chains the members of those that are one, and servers the sum of each service's, by name.
 	types   map[string]string
+	chains  map[string][]string
 	servers map[string]uint32
 
 	// The rest is made by index. byStem is by host and stem, where the host is empty for any.
@@ -117,6 +118,7 @@ func (t *table) read(list string, body *json.Decoder) error {
 // part is a middleware or a service. Nothing else is kept of those, which may hold a Secret's data.
 type part struct {
 	Name, Type   string
+	Chain        struct{ Middlewares []string }
 	LoadBalancer struct{ Servers []struct{ URL string } }
 }
 
@@ -126,18 +128,36 @@ func (t *table) addPart(list string, body *json.Decoder) error {
 	if list == middlewareList {
 		t.types[item.Name] = strings.ToLower(item.Type)
 	}
+	for _, name := range item.Chain.Middlewares {
+		if _, provider, _ := strings.Cut(item.Name, "@"); !strings.Contains(name, "@") {
+			name += "@" + provider
+		}
+		t.chains[item.Name] = append(t.chains[item.Name], name)
+	}
 	for _, server := range item.LoadBalancer.Servers {
 		t.servers[item.Name] += crc32.ChecksumIEEE([]byte(server.URL))
 	}
 	return err
 }
 
-func (t *table) typeOf(middleware string) string {
-	if t.types == nil {
+// typesOf returns those of some middlewares, with the members of a chain in its place.
+func (t *table) typesOf(middlewares []string) []string {
+	if t.types == nil && len(middlewares) > 0 {
 		t.types = map[string]string{}
+		t.chains = map[string][]string{}
 		t.torn = t.fetch(middlewareList) != nil || t.torn
 	}
-	return t.types[middleware]
+	var types []string
+	seen := map[string]bool{}
+	for line := append([]string{}, middlewares...); len(line) > 0; line = line[1:] {
+		if name := line[0]; len(t.chains[name]) == 0 {
+			types = append(types, t.types[name])
+		} else if !seen[name] {
+			seen[name] = true
+			line = append(line, t.chains[name]...)
+		}
+	}
+	return types
 }
 
 func (t *table) serversOf(service string) uint32 {

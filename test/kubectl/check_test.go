@@ -146,9 +146,29 @@ func TestManifestsAreCheckedAsIfApplied(t *testing.T) {
 		strings.Replace(manifest("a"), "k8s.io/v1", "k8s.io/v1beta1", 1):      {"values.yaml:1", "must be networking.k8s.io/v1"},
 		strings.Replace(manifest("a"), "kind: Ingress", "kind: ingress", 1):   {"values.yaml:1", `the kind "ingress"`},
 		first + "--- a: b\n": {"values.yaml", "line 5"},
+		documents(first, fmt.Sprintf(service, "new", "web")): {"values.yaml:1 and", "values.yaml:6 both have the Service apps/new"},
 	} {
 		f.says(2, "-n apps --check --manifests "+f.file(text), fragments...)
 	}
+}
+
+func TestManifestsMayChangeAClassOrRenameAnIngress(t *testing.T) {
+	f := install(t)
+	f.podWith(stock)
+	f.shop.SetStatus("traefik", publicIP)
+	f.finds(manifest("shop", h.Class("treafik")), "-n apps --manifests -", map[string]string{"shop": "not-served"})
+
+	const class = "{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: inside}, spec: {controller: traefik.io/ingress-controller}}\n"
+	f.finds(documents(class, manifest("a", h.Class("inside")), manifest("b", h.Class("inside"), h.BackendNamed("gone"))), "-n apps --manifests -", map[string]string{"b": "missing-service"})
+
+	release := h.Label("app.kubernetes.io/instance", "shop")
+	renamed := documents(manifest("store", release, onHost(f.shop.Host()), h.BackendNamed("store")), fmt.Sprintf(service, "store", "http"))
+	f.finds(renamed, "-n apps --manifests -", map[string]string{"store": "shadowed"})
+	f.shop.Edit(release)
+	require.Contains(t, strings.Join(f.finds(documents(renamed, renamed), "-n apps --manifests -", map[string]string{}).Notes, " "), "and not them: apps/shop")
+
+	t.Log("Traefik serves it, even if the plugin would not publish it")
+	f.finds(manifest("b", h.BackendNamed("gone")), "-n apps --set namespaces=other --manifests -", map[string]string{"b": "missing-service"})
 }
 
 func TestTheRecipesRoleIsEnoughAndAllOfItIsNeeded(t *testing.T) {
@@ -174,12 +194,21 @@ func TestTheRecipesRoleIsEnoughAndAllOfItIsNeeded(t *testing.T) {
 	}).Notes, " ")
 	require.Contains(t, notes, "so a missing TLS Secret goes unseen")
 	require.Contains(t, notes, "another controller's: apps/theirs")
+	require.Contains(t, notes, "apps-prod-login@kubernetescrd is not in the Ingress's namespace")
 	f.says(0, as+"--check shop", "You may not list pods across the cluster")
 
 	t.Log("what depends on Traefik's configuration is no finding")
 	f.Serve(h.Apps, "other", nil)
 	f.finds(documents(manifest("public", onHost("same.test")), manifest("inside", onHost("same.test"), h.Class("traefik-internal"), h.BackendNamed("other")),
 		manifest("old-syntax", h.Paths("/users/{id:[0-9]+}", h.Backend)), manifest("classless", h.NoClass, h.Annotation(nginx+"auth-url", "http://login"))), as+"--manifests -", map[string]string{})
+
+	t.Log("a status tells who serves an Ingress, unless its class changes")
+	const plugin = "traefik-status-publisher/ingress/traefik"
+	guarded := []h.IngressOption{h.Class("nginx"), h.Annotation(nginx+"auth-type", "basic"), h.Annotation(nginx+"rewrite-target", "/x")}
+	f.Ingress("moved", guarded...).SetStatus(plugin, publicIP)
+	f.shop.SetStatus(plugin, publicIP)
+	f.finds(documents(manifest("moved", guarded...), manifest("shop", h.Class("treafik")), manifest("no-prefix", h.Middlewares("login@kubernetescrd"))),
+		as+"--manifests -", map[string]string{"shop": "not-served", "no-prefix": "missing-middleware"})
 
 	t.Log("a right more checks no less")
 	f.grant("operator", "", "ingresses", "services", "pods")

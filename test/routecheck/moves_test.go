@@ -22,6 +22,10 @@ const (
 	// guardsFile has a middleware and a TLS option that keep clients out.
 	guardsFile = adminRouter + loginMiddleware + `    office: {ipAllowList: {sourceRange: [127.0.0.0/8]}}
     users: {basicAuth: {users: ["alice:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g="]}}
+    asks: {forwardAuth: {address: "http://127.0.0.1:1"}}
+    dressed: {chain: {middlewares: [login]}}
+    locked: {chain: {middlewares: [dressed, users]}}
+    bare: {replacePathRegex: {regex: "^/api/(.*)", replacement: /$1}}
 tls:
   options:
     modern: {minVersion: VersionTLS13}
@@ -135,6 +139,66 @@ func TestEachRiskHoldsAMoveUntilItsAdviceIsFollowed(t *testing.T) {
 	f.answers(traefik, "http://password.apps.test", http.StatusUnauthorized)
 	f.Must(errors.Join(reaches(traefik, "http://protocol.apps.test"), reaches(traefik, "http://outranked.apps.test")))
 	f.Clock.AdvanceUntil(time.Second, func() error { return logged(traefik, "The move: ", " 0 held", "can go") })
+}
+
+func TestWhatOnlyLooksLikeAReplacementHoldsAMove(t *testing.T) {
+	f := install(t)
+	f.Secret("clients", f.Certificate(time.Hour, "named.apps.test").Data())
+	f.Secret("users", map[string]string{"auth": "alice:{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g="})
+	password, office := h.Annotation(nginx+"auth-type", "basic"), h.Annotation(nginx+"whitelist-source-range", "127.0.0.0/8")
+	risks := []trouble{
+		{name: "chain", code: "guard-dropped", options: options{password, h.Middlewares("dressed@file")}, edit: options{h.Middlewares("locked@file")}},
+		{name: "two-guards", code: "guard-dropped", says: []string{"whitelist-source-range"},
+			options: options{office, h.Annotation(nginx+"auth-url", "http://login"), h.Middlewares("asks@file")}, edit: options{h.Middlewares("asks@file,office@file")}},
+		{name: "rewritten", code: "literal-pattern", says: []string{"PathRegexp"}, edit: options{h.Annotation(routerOption+"pathmatcher", "PathRegexp")},
+			options: options{onPath(networkingv1.PathTypeImplementationSpecific, "/api(/|$)(.*)"), h.Annotation(nginx+"rewrite-target", "/$2"), h.Middlewares("bare@file")}},
+		{name: "named", code: "guard-dropped", says: []string{"auth-tls-match-cn"}, edit: options{without(nginx + "auth-tls-match-cn")},
+			options: options{h.Class("nginx"), h.TLS("clients"), h.Annotation(nginx+"auth-tls-secret", "apps/clients"), h.Annotation(nginx+"auth-tls-match-cn", "CN=admin")}},
+		{name: "either", code: "annotation-ignored", says: []string{"satisfy"}, edit: options{without(nginx + "satisfy")},
+			options: options{h.Class("nginx"), password, office, h.Annotation(nginx+"auth-secret", "users"), h.Annotation(nginx+"satisfy", "any")}},
+		{name: "php", code: "annotation-ignored", says: []string{"FastCGI"}, options: options{h.Class("nginx"), h.Annotation(nginx+"backend-protocol", "FCGI")}, edit: options{without(nginx + "backend-protocol")}},
+	}
+	if !h.Since("", "3.7") {
+		risks = risks[:3] // its ingress-nginx provider has neither client certificates nor allow lists
+	}
+	ingresses := map[string]*h.Ingress{}
+	for _, k := range risks {
+		ingresses[k.name] = f.theirs(k.name, k.options...)
+	}
+	away := f.theirs("away", h.Class("nginx"), h.Annotation(nginx+"permanent-redirect", "https://new.example.org"))
+	settings := f.withNginx()
+	settings.Files[dynamicFile] = guardsFile
+	traefik := f.Run(settings)
+	f.mended(traefik, away)
+	for _, k := range risks {
+		traefik.Faults(ingresses[k.name], "waiting", append(k.says, "("+k.code+")")...)
+		f.Must(ingresses[k.name].Has(h.NginxAddress))
+		ingresses[k.name].Edit(k.edit...)
+	}
+	for _, k := range risks {
+		f.mended(traefik, ingresses[k.name])
+	}
+	f.answers(traefik, "http://chain.apps.test", http.StatusUnauthorized)
+	f.Must(reaches(traefik, "http://rewritten.apps.test/api/x"))
+}
+
+func TestAnIngressThatWentBackIsAMoveAgain(t *testing.T) {
+	f := install(t)
+	f.IngressClass("nginx", h.NginxController)
+	site := f.theirs("site")
+	traefik := f.Run(with())
+	site.Gets(publicIP)
+	site.Edit(h.Class("nginx"), h.Annotation(nginx+"auth-type", "basic"))
+	site.SetStatus("nginx-ingress-controller", h.NginxAddress)
+	f.Eventually(func() error {
+		if outcome, err := traefik.Outcome(site); err != nil || outcome.State != "skipped" || strings.Contains(outcome.Reason, "withdrawn") {
+			return fmt.Errorf("want it left to ingress-nginx, got %+v (%w)", outcome, err)
+		}
+		return nil
+	})
+	site.Edit(h.Class("traefik"))
+	traefik.Faults(site, "waiting", "(guard-dropped)")
+	f.Must(site.Has(h.NginxAddress))
 }
 
 func logged(traefik *h.Replica, fragments ...string) error {

@@ -27,6 +27,8 @@ const (
 	// guardsFile takes the default certificate, its key, whether SNI is strict and the clients' authority.
 	guardsFile = middlewares + `    login: {basicAuth: {users: ["` + users + `"]}}
     office: {ipAllowList: {sourceRange: [` + allowedAddress + `/32]}}
+    dressed: {chain: {middlewares: [sound]}}
+    locked: {chain: {middlewares: [dressed, login]}}
     inner: {replacePath: {path: ` + inner + `}}
 tls:
   stores: {default: {defaultCertificate: {certFile: %q, keyFile: %q}}}

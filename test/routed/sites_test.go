@@ -48,10 +48,10 @@ func middleware(names ...string) (choices []map[string]string) {
 
 var features = []feature{
 	{}, {}, {}, {}, {}, {}, {}, {}, {}, {},
-	{annotations: map[string]string{nginx + "auth-type": "basic", nginx + "auth-secret": "users"}, keepsOut: password, replacements: middleware("login", "login", "sound", "office")},
+	{annotations: map[string]string{nginx + "auth-type": "basic", nginx + "auth-secret": "users"}, keepsOut: password, replacements: middleware("login", "locked", "sound", "dressed", "office")},
 	{annotations: map[string]string{nginx + "auth-type": "basic", nginx + "auth-secret": absent}, keepsOut: password, replacements: middleware("login")},
 	{annotations: map[string]string{nginx + "auth-url": authServer}, keepsOut: password, replacements: middleware("login", "sound")},
-	{annotations: map[string]string{nginx + "whitelist-source-range": allowedAddress + "/32"}, keepsOut: goodAddress, replacements: middleware("office", "office", "login")},
+	{annotations: map[string]string{nginx + "whitelist-source-range": allowedAddress + "/32"}, keepsOut: goodAddress, replacements: middleware("office", "office", "login", "locked")},
 	{annotations: map[string]string{nginx + "allowlist-source-range": allowedAddress + "/32"}, keepsOut: goodAddress, replacements: middleware("office")},
 	{annotations: map[string]string{nginx + "denylist-source-range": deniedAddress + "/32"}, keepsOut: goodAddress, replacements: middleware("office", "sound")},
 	{annotations: map[string]string{nginx + "auth-tls-secret": "apps/clients"}, keepsOut: clientCert, replacements: []map[string]string{{router + "tls.options": "mutual@file"}, nil}},
