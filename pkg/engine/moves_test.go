@@ -211,6 +211,11 @@ func TestTheCheckLooksAgainWhenTheMovesAreWrittenOrAtOnceAfterAnEdit(t *testing.
 		f.e.Advance(f.now)
 	}
 	f.expect("a look after each edit", f.e.Edits == edits+2)
+	for f.e.writes.Waiting(true) {
+		f.work(jobs[0])
+		jobs = append(jobs[1:], f.takeAll()...)
+	}
+	f.expect("the engine to want a turn once none is queued", f.e.Next() == 1)
 	for _, job := range jobs {
 		f.work(job)
 	}
@@ -233,4 +238,17 @@ func TestAnIngressThatWentBackIsAMoveAgainAndOnlyOnce(t *testing.T) {
 	f.setStatus("site", theirs, "cloud")
 	f.risks("site")
 	f.want("site", public, decide.Published)
+}
+
+func TestTheOthersOfAHostAreCheckedAgainWhenOneLeaves(t *testing.T) {
+	f := moving(t)
+	for _, name := range []string{"risky", "waiter", "gone"} {
+		f.site(name, "traefik", "one", theirs)
+	}
+	f.risks("risky")
+	waiter := f.e.entries[f.key("waiter")]
+	before := waiter.subject
+	f.deleteIngress("gone")
+	f.pass(time.Second)
+	f.expect("a new Subject", waiter.subject != nil && waiter.subject != before && !waiter.current)
 }
