@@ -15,6 +15,8 @@ const (
 	loadingEach = time.Millisecond
 	// recovery is how long Traefik may take to watch again after the API server was away.
 	recovery = 2 * time.Minute
+	// startUp is how much later than the first routers of Ingresses those of another provider may come.
+	startUp = 20 * time.Second
 	// An Ingress with more than heavy paths is judged after the others.
 	heavy = 50
 )
@@ -68,6 +70,11 @@ type Checker struct {
 	// sums are those of the providers in the last table, and sumsAway those from when the API server was last away.
 	sums, sumsAway   map[string]uint32
 	awayFrom, awayAt time.Time
+	// others are Traefik's providers that read other kinds than Ingresses, and loadedAt is when it first had routers of Ingresses.
+	others   []string
+	loadedAt time.Time
+	// starting means that one of those has no router, and may have yet to load.
+	starting bool
 	// open means that a finding is still to come, and bad that an Ingress is not routed.
 	open, bad bool
 	// unexplained has the records that lack a router, after the wait.
@@ -122,6 +129,13 @@ func (c *Checker) check(t *table, askedAt, now time.Time) {
 	earlier, changed := c.records, t.providers[""] != c.sums[""]
 	alone := map[string]int{}
 	c.sums = t.providers
+	if c.loadedAt.IsZero() && c.sums[ingressProvider]+c.sums[nginxProvider] != 0 {
+		c.loadedAt = now
+	}
+	c.starting = false
+	for _, provider := range c.others {
+		c.starting = c.starting || (c.sums[provider] == 0 && askedAt.Sub(c.loadedAt) < startUp)
+	}
 	c.records = map[string]*record{}
 	c.open = false
 	c.bad = false
@@ -222,7 +236,7 @@ func (c *Checker) review(r *record, t *table, covered time.Time) {
 	early := (r.vouched && r.moved && !r.opaque && !r.subject.Move) || (!r.routed && r.fault.vague == 0 && r.faultyAt.Before(r.since) && r.faultyAt.Before(covered.Add(-c.wait)))
 	r.wary = !r.since.Before(c.awayFrom) && covered.Add(c.wait).Before(c.awayAt.Add(recovery))
 	switch {
-	case !r.judged || !early && covered.Before(r.since):
+	case !r.judged || (!early && covered.Before(r.since)) || (c.starting && r.routed && r.subject.Move):
 		c.open = true
 	case (!early || !r.routed) && r.wary && c.still(r.subject):
 		c.bad = true

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
@@ -27,6 +28,9 @@ var (
 	before37 = regexp.MustCompile(`^\D*3\.[0-6]\b`)
 	before38 = regexp.MustCompile(`^\D*3\.[0-7]\b`)
 )
+
+// otherProviders matches, in Traefik's overview, those whose routers may shadow an Ingress's and come later.
+var otherProviders = regexp.MustCompile(`kubernetes(crd|gateway)`)
 
 // Poller reads tables for a Checker. The list of routers is large, so it reads only
 // their counts, and the list when those change, while a finding is open, and now
@@ -139,6 +143,7 @@ func (p *Poller) look(now time.Time) error {
 		return nil
 	}
 	p.counts = ""
+	p.Checker.others = otherProviders.FindAllString(strings.ToLower(string(*counts)), -1)
 	if err = p.list(); err == nil {
 		p.counts = string(*counts)
 	}

@@ -182,6 +182,22 @@ func TestWhatOnlyLooksLikeAReplacementHoldsAMove(t *testing.T) {
 	f.Must(reaches(traefik, "http://rewritten.apps.test/api/x"))
 }
 
+// A route that is made late stands for one that the provider loads late.
+func TestAfterAStartAMoveWaitsForTheRoutersOfOtherProviders(t *testing.T) {
+	f := install(t)
+	f.Grant(h.CRDs)
+	f.InstallTraefikCRDs()
+	f.Serve(h.Apps, "other", f.tlsServer())
+	outranked, sound, broken := f.theirs("outranked"), f.theirs("sound"), f.theirs("broken", h.BackendNamed("absent"))
+	traefik := f.Run(f.withNginx("--providers.kubernetescrd.allowExternalNameServices=true"))
+	traefik.Faults(broken, "waiting", "(missing-service)")
+	sound.Keeps(h.NginxAddress)
+	f.Apply(f.Manifests(`{apiVersion: traefik.io/v1alpha1, kind: IngressRoute, metadata: {name: rival},
+  spec: {routes: [{match: 'Host("outranked.apps.test")', priority: 100, services: [{name: other, port: http}]}]}}`))
+	sound.Gets(publicIP)
+	traefik.Faults(outranked, "waiting", "(shadowed)")
+}
+
 func TestAnIngressThatWentBackIsAMoveAgain(t *testing.T) {
 	f := install(t)
 	f.IngressClass("nginx", h.NginxController)

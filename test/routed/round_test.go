@@ -6,6 +6,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -90,6 +91,10 @@ func (r *round) drawFlags() {
 		r.secureByDefault = flag(3, "--entryPoints.websecure.asDefault=true")
 		r.redirects = flag(4, "--entryPoints.web.http.redirections.entryPoint.to=websecure")
 		r.onlyTLS = flag(4, ofNginx+"disableNonTLSRouters=true")
+	}
+	// With all its routers there disabled, no mark of the ingress-nginx provider could answer.
+	if n := slices.Index(r.flags, "--entryPoints.websecure.http.middlewares=fragile@file"); n >= 0 && (r.secureByDefault || r.onlyTLS) {
+		r.flags = slices.Delete(r.flags, n, n+1)
 	}
 	if r.onlyTLS {
 		flag(2, ofNginx+"httpsEntryPoint=websecure")
