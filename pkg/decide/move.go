@@ -23,7 +23,7 @@ const (
 const SharedHost = "shared-host"
 
 // Foreign reports whether an Ingress has the address of a named writer other than Traefik or this
-// plugin. Where that has replaced ours it is only a change to repair, unless the Ingress has left Traefik or the wave.
+// plugin. Where that has replaced ours it is only a change to repair, unless the Ingress has been left to that writer.
 func Foreign(m *Memory, f *Facts, inWave bool) bool {
 	status := f.Ingress.Status
 	if status == "" || f.Unwatched || traefiks(f) || strings.HasPrefix(f.Ingress.Writer, kube.ManagerPrefix) {

@@ -92,6 +92,19 @@ func (s *driver) heldMove(first *ingress) bool {
 	return false
 }
 
+// besideContestedMove reports whether an Ingress may wait with a move of its hosts whose contest has not ended.
+func (s *driver) besideContestedMove(r *replica, first *ingress) bool {
+	if !s.mayMove(first) {
+		return false
+	}
+	for _, i := range s.store.truth.chain(first, func(other *ingress) bool { return s.mayMove(other) }) {
+		if rivals(i) && r.excused(i) {
+			return true
+		}
+	}
+	return false
+}
+
 // surelyMoves reports whether a replica must take the write of an Ingress for a move. One that has had this install's address is only repaired.
 func (r *replica) surelyMoves(i *ingress) bool {
 	f := r.witness.files[i.key]

@@ -154,7 +154,7 @@ func (s *driver) checkStatuses(bound rule) {
 			checked = crowdAfterFaults
 		}
 		for _, r := range s.replicas {
-			excused = excused || (bound != rightAfterContests && r.excused(i))
+			excused = excused || (bound != rightAfterContests && (r.excused(i) || s.besideContestedMove(r, i)))
 		}
 		if excused {
 			s.result.Excused[checked]++
