@@ -98,7 +98,7 @@ func (s *stage) handshakes(during time.Duration) int {
 func (s *stage) otherConnections() map[[2]uint64]bool {
 	proc, err := procfs.NewDefaultFS()
 	s.Must(err)
-	sockets, err := proc.NetTCP()
+	sockets, err := proc.NetTCP() //nolint:staticcheck // Netlink is faster, which two readings a minute do not need.
 	s.Must(err)
 	secure := uint64(netip.MustParseAddrPort(s.pod.Address("websecure")).Port())
 	found := map[[2]uint64]bool{}
