@@ -297,8 +297,8 @@ func (r *replica) reconsiderFile(f *file, i *ingress) {
 		f.source = nil
 	}
 	// After an edit that leads to the same source, it is for the new ask that a Service is newly made.
-	if src := f.source; src != nil && src.lostAt == 0 && src.ask != askOf(i, r.sim.setup) && len(allowed) == 1 && allowed[0].hosts == i.hosts && allowed[0].service != nil {
-		r.noteSource(f, i, allowed[0])
+	if src := f.source; src != nil && src.lostAt == 0 && src.ask != askOf(i, r.sim.setup) && giving(allowed, i.hosts) != nil {
+		r.noteSource(f, i, giving(allowed, i.hosts))
 	}
 	if f.contest != nil && (len(allowed) != 1 || allowed[0].hosts != f.contest.wanted) {
 		f.contest.wanted = ""
