@@ -132,10 +132,11 @@ func TestReadersThatNeverReadHoldUpNeitherMetricsNorDecisions(t *testing.T) {
 }
 
 // 99 MiB is just under what the chart sets for the lowest limit that Helm lets through.
+// That limit is the inline form's; the packages need more, and their warning says how much.
 func TestATightGOMEMLIMITGetsOneWarning(t *testing.T) {
 	f := newFleet(t, h.LoadBalancer(publicIP))
-	roomy := f.Run(h.Traefik{Env: []string{"GOMEMLIMIT=100MiB"}})
-	tight := f.Run(h.Traefik{Env: []string{"GOMEMLIMIT=99MiB"}})
+	roomy := f.Run(h.Traefik{Plugin: h.Bundle, Env: []string{"GOMEMLIMIT=100MiB"}})
+	tight := f.Run(h.Traefik{Plugin: h.Bundle, Env: []string{"GOMEMLIMIT=99MiB"}})
 	tight.Logs(h.Warn, "GOMEMLIMIT is 99 MiB", "needs about 100 MiB", "raise Traefik's memory limit")
 	f.Ingress("shop").Gets(publicIP)
 	f.Holds(func() error {
