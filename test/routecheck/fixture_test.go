@@ -29,7 +29,7 @@ const (
 	routerOption = "traefik.ingress.kubernetes.io/router."
 
 	// dynamicFile is the file provider's. It starts as adminRouter and loginMiddleware.
-	dynamicFile = "dynamic.yaml"
+	dynamicFile = h.DynamicFile
 	// adminRouter shows the test Traefik's API on an entry point of its own.
 	adminRouter = `
 http:
@@ -69,7 +69,6 @@ func with(options ...string) h.Traefik {
 	return h.Traefik{
 		Options: options, Listen: true, FakeClock: true,
 		Files: map[string]string{dynamicFile: adminRouter + loginMiddleware},
-		Flags: []string{"--providers.file.filename=" + dynamicFile},
 	}
 }
 

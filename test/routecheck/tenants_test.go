@@ -90,6 +90,7 @@ func TestAnIngressOnTraefiksOwnEntryPointLearnsNothingAndIsNotBelieved(t *testin
 
 func TestManyPathsAndCanariesAreAllJudged(t *testing.T) {
 	f := install(t)
+	f.MorePatience = 2 * h.Patience
 	f.Serve(h.Apps, "next", nil)
 	paths := func(from, to int, service string) (pairs []string) {
 		for n := from; n < to; n++ {

@@ -30,7 +30,7 @@ const (
 	bucket    = "bucket"
 	vault     = "vault"
 
-	dynamicFile = "dynamic.yaml"
+	dynamicFile = h.DynamicFile
 	middlewares = "http:\n  middlewares:\n    sound: {compress: {}}\n"
 )
 
@@ -71,7 +71,7 @@ func (r *round) drawFlags() {
 		}
 		return on
 	}
-	r.flags = []string{"--providers.file.filename=" + dynamicFile, "--providers.kubernetesingressnginx=true"}
+	r.flags = []string{"--providers.kubernetesingressnginx=true"}
 	// It must be long enough for a request to fail between an early address and its route.
 	r.flags = append(r.flags, "--providers.providersThrottleDuration="+pick(r.cook, []string{"1s", "1s", "2s"}))
 	flag(5, ingress+"throttleDuration=1s")

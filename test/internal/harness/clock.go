@@ -53,7 +53,7 @@ func (k *Clock) Advance(by time.Duration) {
 func (k *Clock) AdvanceUntil(step time.Duration, check func() error) time.Duration {
 	k.cluster.owner.Helper()
 	from := k.offset
-	k.cluster.Within(Patience, func() error {
+	k.cluster.Within(Patience+k.cluster.MorePatience, func() error {
 		k.Advance(step)
 		return check()
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,6 +16,8 @@ type Cluster struct {
 	*controlPlane
 	// Clock is the time of every replica that has FakeClock set.
 	Clock *Clock
+	// MorePatience is added to Patience, for a test whose waits take much CPU, which it shares with the others.
+	MorePatience time.Duration
 
 	owner    Owner
 	dir      string

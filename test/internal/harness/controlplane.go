@@ -100,6 +100,9 @@ func (p *controlPlane) configureEtcd(program string) error {
 		Err:          p.planeLog,
 	}
 	p.plane.Etcd.Configure().Set("listen-peer-urls", "http://"+hostPort(loopback, peers))
+	if p.pooled {
+		p.plane.Etcd.Configure().Set("unsafe-no-fsync", "true")
+	}
 	return errors.Join(launcherErr, clientsErr, peersErr)
 }
 

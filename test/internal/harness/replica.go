@@ -74,6 +74,7 @@ func (p *Pod) Stage(traefik Traefik) *Replica {
 	r.WriteFile(filepath.Join(account, "namespace"), p.release.Namespace)
 	r.stagePlugin()
 	r.stageFiles()
+	r.stageDefaultCertificate()
 	_, err = Programs(traefik.program())
 	c.Must(err)
 	if traefik.Prepare != nil {

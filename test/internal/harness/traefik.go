@@ -93,6 +93,9 @@ func (r *Replica) chartFlags() []string {
 		"--providers.kubernetesingress.allowExternalNameServices=true",
 		"--providers.providersThrottleDuration=100ms",
 	)
+	if r.readsDynamicDir() {
+		flags = append(flags, "--providers.file.directory="+dynamicDir)
+	}
 	if release.namespaced() {
 		flags = append(flags,
 			"--providers.kubernetesingress.disableClusterScopeResources=true",

@@ -26,7 +26,7 @@ func (c *Cluster) Must(err error) {
 // Eventually waits until check returns nil, and fails with its last error otherwise.
 func (c *Cluster) Eventually(check func() error) {
 	c.owner.Helper()
-	c.poll(Patience, slowestPoll, check)
+	c.poll(Patience+c.MorePatience, slowestPoll, check)
 }
 
 // Within is Eventually with another limit, and at a steady pace, so that it can time something.
