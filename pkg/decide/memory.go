@@ -24,6 +24,8 @@ type Memory struct {
 	// changes has the times at which the last writes from outside the install have undone one of ours. contestedAt is set by the third.
 	changes     []time.Duration
 	contestedAt time.Duration
+	// undone has the addresses that the third took away. Another replica may have written them.
+	undone string
 	// calmAt is when the end of a contest is news, if the status stays right until then.
 	calmAt time.Duration
 	// rivalAt is set while it holds what another replica has written against this one's plan.
@@ -93,7 +95,7 @@ func follow(m *Memory, f *Facts, now time.Duration) {
 	}
 	if m.want != want {
 		// A plan may swing with the status itself, and neither that nor the error must renew a fight.
-		if m.contestedAt != 0 && want != "" && kube.HostList(want) != kube.HostList(m.want) && kube.HostList(want) != kube.HostList(m.ours) {
+		if m.contestedAt != 0 && want != "" && kube.HostList(want) != kube.HostList(m.want) && kube.HostList(want) != kube.HostList(m.ours) && kube.HostList(want) != m.undone {
 			m.contestedAt = 0
 		}
 		m.want = want

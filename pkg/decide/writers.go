@@ -25,8 +25,8 @@ const (
 func othersWrite(m *Memory, f, before *Facts, now time.Duration) bool {
 	sibling := byReplica(f)
 	m.calmAt = 0
-	// Once it has written, a plan that has no address for a moment must not hide a fight.
-	idle := ((f.Plan == nil || f.Plan.Status == "") && m.ours == "") || f.Install.Rules.DryRun || ((f.Ingress.Writer == "" || byBuiltin(f)) && builtinPeer(f))
+	// Once a replica has written, a plan that has no address for a moment must not hide a fight.
+	idle := ((f.Plan == nil || f.Plan.Status == "") && m.ours == "" && !byReplica(before)) || f.Install.Rules.DryRun || ((f.Ingress.Writer == "" || byBuiltin(f)) && builtinPeer(f))
 	if sibling {
 		m.rivals++
 		m.rivalAt = now
@@ -42,6 +42,7 @@ func othersWrite(m *Memory, f, before *Facts, now time.Duration) bool {
 	}
 	if len(m.changes) == contestLimit {
 		m.contestedAt = now
+		m.undone = kube.HostList(before.Ingress.Status)
 	} else if !m.fought {
 		m.told = "overwritten" // so that the repair is news
 	}

@@ -126,6 +126,30 @@ func TestWhatANewStatusShowsOfTheOtherReplicas(t *testing.T) {
 	}
 }
 
+func TestAFightCountsBeforeANewReplicaHasAPlan(t *testing.T) {
+	s := newStory(t)
+	usual := s.f.Plan
+	s.holds(public, us)
+	s.plans(&plan.Plan{Loading: true})
+	s.becomes(theirs, "rival")
+	s.plans(usual)
+	s.write()
+	s.overwritten(2, theirs, "rival")
+	s.after(0, "contested WARN problem 1h0m0s")
+}
+
+func TestAnAddressThatAnotherReplicaHasTriedRenewsNoContest(t *testing.T) {
+	s := afterPublishing(t)
+	s.overwritten(3, theirs, "rival")
+	s.after(0, "contested WARN problem 1h0m0s")
+	s.becomes("192.0.2.9", us)
+	s.becomes(theirs, "rival")
+	s.service("LoadBalancer", "192.0.2.9")
+	s.after(0, "contested problem 1h0m0s")
+	s.service("LoadBalancer", "192.0.2.10")
+	s.write()
+}
+
 func TestAFightCountsWhileThereIsNoAddressToGive(t *testing.T) {
 	s := afterPublishing(t)
 	s.overwritten(3, theirs, "rival")

@@ -28,7 +28,7 @@ var faults = []struct{ name, file, right, wrong string }{
 	},
 	{"a first vote causes no new plan", "plan/groups.go", "g.votes[vote] == 0", "false"},
 	{"held retries are not released together", "queue/retries.go", "for through && r.releaseOne(o) {", "for false {"},
-	{"a plan that comes back renews a contest", "decide/memory.go", " && kube.HostList(want) != kube.HostList(m.ours)", ""},
+	{"a plan that comes back renews a contest", "decide/memory.go", " && kube.HostList(want) != kube.HostList(m.ours) && kube.HostList(want) != m.undone", ""},
 	{"no wait starts while the next rule is being read", "decide/wait.go", "return present != m.wait.basis &&", "return !present.Loading &&"},
 	{"the wait follows the Ingress's group", "decide/wait.go", "if m.wait.group == nil {", "if m.wait.group == nil || f.Group != nil {"},
 	{"other nodes count under the policy Local", "address/nodes.go", " && !q.Service.Local", ""},
