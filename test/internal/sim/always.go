@@ -132,7 +132,7 @@ func (r *replica) checkJob(job *engine.Job) {
 	r.checkMove(i, subject)
 	for _, p := range r.readyOthers() {
 		if p.name < r.name {
-			s.must(turnsAreTaken, s.now >= f.servedAt+turn && s.now >= f.route.calmAt+turn, subject)
+			s.must(turnsAreTaken, s.now >= f.queuedAt+turn && s.now >= f.route.calmAt+turn, subject)
 		}
 	}
 	if f.contest != nil {

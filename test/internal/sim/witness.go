@@ -57,8 +57,10 @@ type file struct {
 	// servedAt is when it first saw it, or last saw it become the plugin's, and unservedAt the reverse.
 	servedAt   time.Duration
 	unservedAt time.Duration
-	published  bool
-	edited     bool
+	// queuedAt is when its wait for a turn began: servedAt, but for an absence that fell within one gathering.
+	queuedAt  time.Duration
+	published bool
+	edited    bool
 	// touched means that the watch has shown a change since it last needed no write.
 	touched bool
 	// rightAt is when it was last known to need no write, and drawsOn has the
@@ -154,6 +156,7 @@ func (r *replica) sawIngress(i *ingress) {
 		r.sawChange(f, before, i)
 	} else {
 		f.servedAt = r.sim.now
+		f.queuedAt = r.sim.now
 		f.route.judged = false
 	}
 	if view.served(i, set) {
@@ -291,6 +294,9 @@ func (r *replica) reconsiderFile(f *file, i *ingress) {
 	// What is undone in the same instant need not have been noticed.
 	if published && !f.published && f.unservedAt != r.sim.now {
 		f.servedAt = r.sim.now
+		if r.sim.now-f.unservedAt > gathering {
+			f.queuedAt = r.sim.now
+		}
 	}
 	f.published = published
 	if f.source != nil && !r.followSource(f.source, i, allowed) {
