@@ -130,7 +130,8 @@ func (r *round) ask(of recipe) truth {
 		}
 		plain, secure := replies[door{"web", "http"}], max(replies[door{"websecure", "https"}], replies[door{"web", ended}])
 		anyTLS := secure == answer || replies[door{"web", "https"}] == answer
-		if plain != answer && (!anyTLS || secure == toHTTPS && r.fronted) {
+		// Behind a balancer, a redirect leads back to web with its TLS ended, whatever else would answer there.
+		if plain != answer && (!anyTLS || r.fronted && max(plain, secure) == toHTTPS) {
 			return truth{why: fmt.Sprintf("%s%s only redirects to HTTPS", t.host, t.path.text)}
 		}
 		doubt(t.path.instance != "" && !matched, "a pattern is taken letter by letter")
