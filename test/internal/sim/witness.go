@@ -57,8 +57,10 @@ type file struct {
 	// servedAt is when it first saw it, or last saw it become the plugin's, and unservedAt the reverse.
 	servedAt   time.Duration
 	unservedAt time.Duration
-	// queuedAt is when its wait for a turn began: servedAt, but for an absence that fell within one gathering.
+	// queuedAt is when its wait for a turn began: servedAt, unless that wait ran on through an
+	// absence within one gathering. owed means that it needed a write when it was last the plugin's.
 	queuedAt  time.Duration
+	owed      bool
 	published bool
 	edited    bool
 	// touched means that the watch has shown a change since it last needed no write.
@@ -294,11 +296,14 @@ func (r *replica) reconsiderFile(f *file, i *ingress) {
 	// What is undone in the same instant need not have been noticed.
 	if published && !f.published && f.unservedAt != r.sim.now {
 		f.servedAt = r.sim.now
-		if r.sim.now-f.unservedAt > gathering {
+		if !f.owed || r.sim.now-f.unservedAt > gathering {
 			f.queuedAt = r.sim.now
 		}
 	}
 	f.published = published
+	if published {
+		f.owed = giving(allowed, i.hosts) == nil
+	}
 	if f.source != nil && !r.followSource(f.source, i, allowed) {
 		f.source = nil
 	}
