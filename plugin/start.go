@@ -32,6 +32,7 @@ type starter struct {
 	publisher  *publish.Publisher
 	connection static.Connection
 	failures   int
+	origin     time.Time
 }
 
 // step reports whether to try again: a missing token or CA file may yet come.
@@ -47,7 +48,9 @@ func (s *starter) step() bool {
 		return true
 	}
 	s.problems.Clear("connect")
-	s.publisher.Start(s.ctx, client)
+	// Its time follows the monotonic clock, and starts far from zero, which stands for no time.
+	s.origin = now().Add(-24 * time.Hour)
+	s.publisher.Start(s.ctx, client, s.provide, func() time.Duration { return now().Sub(s.origin) })
 	return false
 }
 
@@ -70,7 +73,7 @@ func (s *starter) prepare() bool {
 	rules := o.settings.Options.Rules
 	o.settings.Log = s.log
 	o.settings.Problems = s.problems
-	s.publisher = publish.New(o.settings, s.provide, func() time.Time { return now() })
+	s.publisher = publish.New(o.settings)
 	if o.listen != "" {
 		s.serve(o.listen)
 	}

@@ -56,7 +56,7 @@ func (r *replica) settle(ctx context.Context) error {
 // tell stands in for the route check. An Ingress with no finding counts as routed.
 func (r *replica) tell(findings map[string]*routers.Finding) {
 	for _, subject := range r.engine.Subjects() {
-		r.engine.Found(subject, cmp.Or(findings[subject.Key], routers.Unquestioned))
+		r.engine.Found(subject, cmp.Or(findings[subject.Key], routers.Unquestioned), r.now)
 	}
 }
 

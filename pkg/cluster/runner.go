@@ -126,25 +126,17 @@ func (f *follower) begin() {
 }
 
 func (f *follower) item(object json.RawMessage) error {
-	if !f.watch.Served {
-		decoded, err := kube.DecodeObject(object)
-		if err == nil {
-			f.store.Put(decoded, false)
-		}
-		return err
+	if f.watch.Served {
+		return f.observe(object, false, false)
 	}
-	ingress, err := kube.DecodeIngress(object)
-	if err != nil {
-		return err
+	decoded, err := kube.DecodeObject(object)
+	if err == nil {
+		f.store.Put(decoded, false)
 	}
-	f.keys[ingress.Key()] = true
-	now := f.runner.Lock.Enter()
-	defer f.runner.Lock.Leave()
-	f.runner.Observe(ingress, false, now)
-	return nil
+	return err
 }
 
-func (f *follower) end() error {
+func (f *follower) end() {
 	now := f.runner.Lock.Enter()
 	defer f.runner.Lock.Leave()
 	if f.watch.Served {
@@ -153,45 +145,47 @@ func (f *follower) end() error {
 		f.runner.Known.Replace(f.watch, f.store, now)
 	}
 	f.begin()
-	return nil
 }
 
-func (f *follower) event(object json.RawMessage, deleted bool) (string, error) {
+func (f *follower) event(object json.RawMessage, version string, deleted bool) error {
 	if !f.watch.Served {
 		return f.update(object, deleted)
 	}
-	if version := kube.VersionOf(object); !deleted && f.echo(version) {
-		return version, nil
+	f.runner.Lock.Mutex.Lock()
+	echo := f.runner.Echo(version)
+	f.runner.Lock.Mutex.Unlock()
+	if echo && !deleted {
+		return nil
 	}
+	return f.observe(object, true, deleted)
+}
+
+func (f *follower) observe(object json.RawMessage, changed, deleted bool) error {
 	ingress, err := kube.DecodeIngress(object)
 	if err != nil {
-		return "", err
+		return err
 	}
 	now := f.runner.Lock.Enter()
 	defer f.runner.Lock.Leave()
 	if deleted {
 		f.runner.Gone(ingress.Key(), now)
-	} else {
-		f.runner.Observe(ingress, true, now)
+		return nil
 	}
-	return ingress.Version, nil
+	if !changed {
+		f.keys[ingress.Key()] = true
+	}
+	f.runner.Observe(ingress, changed, now)
+	return nil
 }
 
-func (f *follower) echo(version string) bool {
-	f.runner.Lock.Mutex.Lock()
-	defer f.runner.Lock.Mutex.Unlock()
-	return f.runner.Echo(version)
-}
-
-func (f *follower) update(object json.RawMessage, deleted bool) (string, error) {
+func (f *follower) update(object json.RawMessage, deleted bool) error {
 	decoded, err := kube.DecodeObject(object)
-	if err != nil {
-		return "", err
+	if err == nil {
+		now := f.runner.Lock.Enter()
+		defer f.runner.Lock.Leave()
+		f.runner.Known.Update(f.watch, decoded, deleted, now)
 	}
-	now := f.runner.Lock.Enter()
-	defer f.runner.Lock.Leave()
-	f.runner.Known.Update(f.watch, decoded, deleted, now)
-	return decoded.Version, nil
+	return err
 }
 
 func (f *follower) health(failure *kube.Failure) {

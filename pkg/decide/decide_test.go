@@ -66,7 +66,7 @@ func TestTheRulesInTheirOrder(t *testing.T) {
 		{"a sibling has just disagreed", func(s *story) { s.write(); s.becomes(theirs, us) }, "pending 2s", "another replica"},
 		{"a source's watch is down", func(s *story) { s.holds(theirs, us); s.f.Plan.Stale = true }, "pending", "a watch of this replica is down"},
 		{"terminating", func(s *story) { s.standing.Leaving = true }, "pending", "terminating"},
-		{"a peer runs Traefik's own publisher", func(s *story) { s.standing.Builtin = true }, "pending", "Traefik's own publisher"},
+		{"a peer runs Traefik's own publisher", func(s *story) { s.standing.Builtin = true }, "pending INFO", "Traefik's own publisher"},
 		{"not ready", func(s *story) { s.holds(theirs, us); s.standing.Unready = true }, "pending", "not ready"},
 		{"another replica's turn", func(s *story) { s.standing.Rank = 1 }, "pending 1.5s", public},
 		{"the API server asks for a pause", func(s *story) { s.f.Install.PausedUntil = s.now + time.Minute }, "pending 1m0s", ""},
@@ -135,16 +135,16 @@ func TestAnIngressVotesWithTraefiksAddressInTheGroupWhereItGotThat(t *testing.T)
 	s := afterPublishing(t)
 	s.movesTo(private)
 	s.after(0, "pending write")
-	if vote := Vote(s.m, s.f); vote.Status != status(public) || vote.Home != s.group {
+	if vote := s.facts().Vote(); vote.Status != status(public) || vote.Home != s.group {
 		t.Error("an edit has moved its vote")
 	}
 	s.movesTo(public)
 	s.after(0, "published INFO")
-	if Vote(s.m, s.f).Home != s.f.Group {
+	if s.facts().Vote().Home != s.f.Group {
 		t.Error("it does not count where its address is right")
 	}
 	s.becomes(theirs, "cloud")
-	if Vote(s.m, s.f).Status != "" {
+	if s.facts().Vote().Status != "" {
 		t.Error("a stranger's address counts")
 	}
 }

@@ -13,65 +13,40 @@ import (
 // fault: Traefik takes up to two seconds, and its backend may be applied after it.
 const routeGrace = 8 * time.Second
 
-// followFinding blames an Ingress that has been unrouted or doubtful for too long.
-// After an edit it stays blamed until the next finding, and does not become so.
-//
-//bundle:apart
-func followFinding(m *Memory, f *Facts, now time.Duration) {
-	switch {
-	case f.Finding == nil || f.Finding.Cause == nil:
-		m.faultyAt = 0
-		m.blamed = false
-	case f.Current:
-		if m.faultyAt == 0 || (m.doubted && !f.Finding.Routed) {
-			m.faultyAt = now
-		}
-		m.doubted = f.Finding.Routed
-		m.blamed = now >= m.faultyAt+routeGrace
+// NewFinding starts the grace, unless the finding before was as bad.
+func NewFinding(m *Memory, before, finding *routers.Finding, now time.Duration) {
+	if before == nil || before.Cause == nil || (before.Routed && !finding.Routed) {
+		m.faultyAt = now
 	}
 }
 
-// NewFinding records that an Ingress is routed, since another finding may come before its next decision.
-func NewFinding(m *Memory, finding *routers.Finding) {
-	m.doubted = m.doubted || finding.Routed
-}
-
-// flags reports whether the status is to have the error. Each replica asks its own Traefik, so only
-// the first decides. With no finding the error stays as it is, and it leaves with the plugin.
-//
-//bundle:apart
-func flags(m *Memory, f *Facts) bool {
-	standing := f.Install.Peers.Standing
-	switch {
+// followFinding blames an Ingress that has been unrouted or doubtful for too long. After an edit it stays blamed until the next
+// finding, and does not become so. Each replica asks its own Traefik, so only the first decides on the error. With no finding that
+// stays as it is. It leaves with the plugin, since nothing would take it out once the last pod with that has gone.
+func (f *Facts) followFinding() {
+	if f.Finding != nil && f.Finding.Cause != nil && (f.Current || f.Last.Cause != nil) {
+		f.fault = f.Finding.Cause
+		f.blamed = f.Now >= f.Past.faultyAt+routeGrace
+	}
+	flagged := kube.Flagged(f.Ingress.Status)
+	switch standing := f.Install.Peers.Standing; {
 	case standing.Unplugged:
-		return false
+		f.clears = flagged && f.installs() && !f.Install.Rules.DryRun
+		return
 	case standing.Rank > 0:
-	case f.Install.Check == "" || unknown(f) || (f.Current && f.Finding.Routed):
-		return false
-	case m.blamed && f.Current:
-		return true
+	case f.Install.Check == "" || f.unknown() || (f.Current && f.Finding.Routed):
+		return
+	case f.blamed && f.Current:
+		flagged = true
 	}
-	return kube.Flagged(f.Ingress.Status)
+	if flagged {
+		f.want = kube.Fingerprint(f.Ingress.Flag(f.Plan.Addresses))
+	}
 }
 
-// clears reports whether the error must go whatever else holds a write back. Once the last pod with the plugin has gone, nothing would take it out.
-func clears(m *Memory, f *Facts) bool {
-	return f.Install.Peers.Standing.Unplugged && kube.Flagged(f.Ingress.Status) && installs(m, f) && !f.Install.Rules.DryRun
-}
-
-// onlyError reports whether a write would set or clear the error, and keep the addresses.
-func onlyError(m *Memory, f *Facts) bool {
-	return kube.Flagged(f.Ingress.Status) != kube.Flagged(m.want) && kube.HostList(f.Ingress.Status) == kube.HostList(m.want)
-}
-
-// HasError reports whether an outcome leaves the error in the status.
-func HasError(out *Outcome) bool {
-	return kube.Flagged(out.Want)
-}
-
-// heldBack reports whether an Ingress needs a route before its status is written.
+// needsRoute reports whether an Ingress lacks one that it must have before its status is written.
 // An address of this install is never left stale for want of one.
-func heldBack(m *Memory, f *Facts) bool {
+func (f *Facts) needsRoute() bool {
 	if f.Install.Check == "" || (f.Current && f.Finding.Routed) {
 		return false
 	}
@@ -79,43 +54,38 @@ func heldBack(m *Memory, f *Facts) bool {
 	if f.Ingress.Status == "" {
 		return strict
 	}
-	return !installs(m, f) && (strict || !unknown(f))
+	return !f.installs() && (strict || !f.unknown())
 }
 
 // unknown reports whether the route check has no way to tell.
-func unknown(f *Facts) bool {
+func (f *Facts) unknown() bool {
 	return f.Install.Unchecked != "" || (f.Current && !f.Finding.Routed && f.Finding.Cause == nil)
 }
 
-//bundle:apart
-func held(m *Memory, f *Facts) *Outcome {
+func (f *Facts) held() *Outcome {
 	why := f.Install.Unchecked
 	switch {
-	case m.faultyAt != 0 && (f.Current || m.blamed):
-		why = f.Finding.Cause.Text()
+	case f.fault != nil:
+		why = f.fault.Text()
 	case why != "":
-	case unknown(f):
+	case f.unknown():
 		why = "the route check does not understand Traefik's routers for it"
 	default:
 		why = "Traefik has not shown its routers for it yet"
 	}
-	return &Outcome{State: Waiting, Reason: why + ". It gets Traefik's address only once it is routed", Held: !unknown(f)}
+	return &Outcome{State: Waiting, Reason: why + ". It gets Traefik's address only once it is routed", Held: !f.unknown()}
 }
 
 // noteFault makes an Ingress that is blamed a problem, whatever its state.
-//
-//bundle:apart
-func noteFault(m *Memory, f *Facts, out *Outcome) {
+func (f *Facts) noteFault(out *Outcome) {
 	switch {
-	case !m.blamed:
-		if f.Current {
-			out.Again = queue.Sooner(out.Again, m.faultyAt+routeGrace)
-		}
+	case !f.blamed:
+		out.Again = queue.Sooner(out.Again, f.Past.faultyAt+routeGrace)
 	case out.Move == Later:
 		// One that is not in the wave yet may be mended at leisure.
-		out.Reason += ". Also, " + f.Finding.Cause.Text()
+		out.Reason += ". Also, " + f.fault.Text()
 	default:
-		Blame(out, f.Finding.Cause)
+		Blame(out, f.fault)
 		// A write that is on its way is not news, since its result will be.
 		if out.Level < logs.Warn && out.Due == 0 {
 			out.Level = logs.Warn

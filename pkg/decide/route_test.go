@@ -128,7 +128,7 @@ func TestOnlyTheFirstReadyReplicaSetsAndClearsTheError(t *testing.T) {
 	s.after(2*time.Hour, "published INFO")
 	s.service("LoadBalancer", "192.0.2.9")
 	s.after(0, "pending 1.5s")
-	if !HasError(s.out) {
+	if !strings.Contains(s.out.Want, "NotRouted") {
 		t.Error("it does not carry the error over")
 	}
 	s.standing.Rank = 0

@@ -32,6 +32,8 @@ type story struct {
 	standing *peers.Standing
 	rules    *served.Rules
 	out      *Outcome
+	// sending is the status of a write that is on its way.
+	sending string
 	// externalIPs are those of the Service.
 	externalIPs []string
 	// group is the Ingress's at first.
@@ -40,7 +42,7 @@ type story struct {
 
 func newStory(t *testing.T) *story {
 	rules := &served.Rules{Traefik: static.Config{Ingress: &static.IngressProvider{}, EntryPoints: []static.EntryPoint{{Name: "web", Port: 8000}}}}
-	s := &story{t: t, m: &Memory{}, now: 24 * time.Hour, rules: rules, group: &plan.Group{}}
+	s := &story{t: t, m: &Memory{}, now: 24 * time.Hour, rules: rules, group: &plan.Group{}, out: &Outcome{}}
 	s.f = &Facts{
 		Install: &Install{Self: kube.Identity{Manager: us, Program: "proxy"}, Rules: rules, Peers: peers.New(s.now)},
 		Ingress: &kube.Ingress{Version: "1", Routing: kube.Routing{ClassName: "traefik"}},
@@ -98,13 +100,32 @@ func (s *story) movesTo(ip string) {
 // unrouted gives it a verdict of the route check in that mode.
 func (s *story) unrouted(mode routers.Mode) {
 	s.f.Install.Check = mode
-	s.f.Finding = &routers.Finding{Cause: &routers.Cause{Code: "no-router", Facts: []string{"no router"}}}
-	s.f.Current = true
+	s.finds(&routers.Finding{Cause: &routers.Cause{Code: "no-router", Facts: []string{"no router"}}})
 }
 
 func (s *story) routed() {
-	s.f.Finding = &routers.Finding{Routed: true}
+	s.finds(&routers.Finding{Routed: true})
+}
+
+func (s *story) finds(finding *routers.Finding) {
+	NewFinding(s.m, s.f.Finding, finding, s.now)
+	s.f.Finding = finding
 	s.f.Current = true
+}
+
+// facts returns them afresh, as for each use.
+func (s *story) facts() *Facts {
+	f := new(Facts)
+	*f = *s.f
+	f.Now = s.now
+	f.Past = s.m
+	f.Last = s.out
+	return f
+}
+
+// changed records a new version.
+func (s *story) changed(before *Facts) bool {
+	return s.facts().NewVersion(before.Ingress, before.Plan != nil, s.sending)
 }
 
 // flagged is the public address with the error.
@@ -117,7 +138,7 @@ func (s *story) gets(status string) {
 	before := s.next()
 	s.f.Ingress.Status = status
 	s.f.Ingress.Writer = us
-	NewVersion(s.m, s.f, before, s.now)
+	s.changed(before)
 }
 
 // holds sets the status as a list shows it, with no sight of the change.
@@ -140,7 +161,7 @@ func (s *story) next() *Facts {
 func (s *story) becomes(ip, writer string) bool {
 	before := s.next()
 	s.holds(ip, writer)
-	return NewVersion(s.m, s.f, before, s.now)
+	return s.changed(before)
 }
 
 // leaves has an edit take it away from Traefik.
@@ -148,7 +169,7 @@ func (s *story) leaves() {
 	before := s.next()
 	s.f.Ingress.Generation++
 	s.unserved()
-	NewVersion(s.m, s.f, before, s.now)
+	s.changed(before)
 }
 
 func (s *story) unserved() {
@@ -161,10 +182,10 @@ func (s *story) unserved() {
 func (s *story) write() {
 	s.t.Helper()
 	s.after(0, "pending write")
-	s.f.Sending = s.f.Plan.Status
+	s.sending = s.f.Plan.Status
 	s.becomes(kube.HostList(s.f.Plan.Status), us)
-	s.f.Sending = ""
-	s.out = Decide(s.m, s.f, s.now)
+	s.sending = ""
+	s.out = s.facts().Decide()
 }
 
 // overwritten has a writer change the status so many times, with a repair between them.
@@ -182,7 +203,7 @@ func (s *story) overwritten(times int, ip, writer string) {
 func (s *story) after(d time.Duration, want string) {
 	s.t.Helper()
 	s.now += d
-	out := Decide(s.m, s.f, s.now)
+	out := s.facts().Decide()
 	s.out = out
 	got := string(out.State) + []string{"", " INFO", " WARN", " ERROR"}[int(out.Level)]
 	marks := []string{" problem", " misconfigured", " forget", " write", " " + (out.Again - s.now).String()}

@@ -208,7 +208,7 @@ func TestAnEditThatBringsAnIngressBackEndsItsWithdrawalBeforeAnySync(t *testing.
 	s.leaves()
 	before := s.next()
 	s.f.Verdict = &served.Verdict{Served: true}
-	NewVersion(s.m, s.f, before, s.now)
+	s.changed(before)
 	s.unserved()
 	s.after(time.Hour, "skipped INFO")
 }

@@ -25,8 +25,23 @@ func TestOnlyThreeChangesWithinTenMinutesAreAContest(t *testing.T) {
 	s.after(59*time.Minute, "contested problem 1m0s")
 	s.now += time.Minute
 	s.write()
+	if s.out.Level != logs.Info {
+		t.Error("the hourly try is not news")
+	}
+}
+
+func TestTheTryOfEachMinuteIsNewsOnlyIfItLasts(t *testing.T) {
+	s := afterPublishing(t)
+	s.overwritten(3, "", "")
+	s.after(0, "contested WARN problem 1m0s")
+	s.now += time.Minute
+	s.write()
 	s.after(29*time.Second, "published 1s")
-	s.after(time.Second, "published INFO")
+	s.becomes("", "")
+	s.after(0, "contested problem 1m0s")
+	s.now += time.Minute
+	s.write()
+	s.after(30*time.Second, "published INFO")
 }
 
 func TestOnlyChangesToOurAddressCount(t *testing.T) {
@@ -65,9 +80,9 @@ func TestWhenAContestIsTriedAgain(t *testing.T) {
 			contest(s, theirs, "rival")
 			before := s.next()
 			s.f.Ingress.Generation++
-			NewVersion(s.m, s.f, before, s.now)
+			s.changed(before)
 		}, "pending write", ""},
-		{"our address changes", func(s *story) { contest(s, theirs, "rival"); s.service("LoadBalancer", "192.0.2.9") }, "pending write", ""},
+		{"our address changes", func(s *story) { contest(s, theirs, "rival"); s.service("LoadBalancer", "192.0.2.9") }, hour, ""},
 		{"it breaks, and is mended", func(s *story) {
 			contest(s, theirs, "rival")
 			s.unrouted(routers.Report)
@@ -119,7 +134,7 @@ func TestWhatANewStatusShowsOfTheOtherReplicas(t *testing.T) {
 	} {
 		s := newStory(t)
 		s.after(0, "pending write")
-		s.f.Sending = status(c.sending)
+		s.sending = status(c.sending)
 		if s.becomes(c.ip, c.writer) != c.want {
 			t.Errorf("%s: want %t", c.name, c.want)
 		}
@@ -136,18 +151,6 @@ func TestAFightCountsBeforeANewReplicaHasAPlan(t *testing.T) {
 	s.write()
 	s.overwritten(2, theirs, "rival")
 	s.after(0, "contested WARN problem 1h0m0s")
-}
-
-func TestAnAddressThatAnotherReplicaHasTriedRenewsNoContest(t *testing.T) {
-	s := afterPublishing(t)
-	s.overwritten(3, theirs, "rival")
-	s.after(0, "contested WARN problem 1h0m0s")
-	s.becomes("192.0.2.9", us)
-	s.becomes(theirs, "rival")
-	s.service("LoadBalancer", "192.0.2.9")
-	s.after(0, "contested problem 1h0m0s")
-	s.service("LoadBalancer", "192.0.2.10")
-	s.write()
 }
 
 func TestAFightCountsWhileThereIsNoAddressToGive(t *testing.T) {

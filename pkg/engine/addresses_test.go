@@ -223,7 +223,7 @@ func TestRequireGivesAFirstAddressOnlyAfterTheRoute(t *testing.T) {
 	f.pass(time.Minute)
 	f.want("shop", "", decide.Waiting)
 
-	f.e.Found(f.e.Subjects()[0], &routers.Finding{Routed: true})
+	f.e.Found(f.e.Subjects()[0], &routers.Finding{Routed: true}, f.now)
 	f.pass(0)
 	f.want("shop", public, decide.Published)
 

@@ -26,18 +26,15 @@ func TestAnotherWriterIsTriedAgainHourly(t *testing.T) {
 	f.wantWrites(3)
 	f.fight(theirs, "rival", 10*time.Minute, 5*time.Second)
 	f.wantWrites(6)
-	f.wantLogged(1, "contested: rival keeps replacing")
+	f.wantLogged(2, "contested: rival keeps replacing")
 }
 
-func TestAContestIsTriedAgainWhenTheSpecOrOurAddressesChange(t *testing.T) {
+func TestAContestIsTriedAgainWhenTheSpecChanges(t *testing.T) {
 	f := published(t)
 	f.fight(theirs, "rival", time.Minute, time.Second)
 	f.setClass("shop", "traefik")
 	f.fight(theirs, "rival", time.Minute, time.Second)
 	f.wantWrites(4)
-	f.service("public", "1", "LoadBalancer", "192.0.2.9")
-	f.fight(theirs, "rival", time.Minute, time.Second)
-	f.wantWrites(5)
 }
 
 func TestAnEmptiedStatusIsTriedEveryMinuteAndWhenAPeerGoes(t *testing.T) {

@@ -4,9 +4,6 @@
 // It is level-triggered. An event changes Known or an entry, and marks keys (entries.go).
 // Advance brings the plans up to date (plans.go) and has sync decide on each marked key
 // (sync.go), which may queue a write (jobs.go).
-//
-// An interpreted call costs by the size of its function, whichever branch it takes.
-// So the functions that run for every write leave their rare cases to others.
 package engine
 
 import (
@@ -25,9 +22,8 @@ import (
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
 
-// chunk is how many Ingresses one Advance decides on, so that a new Ingress does
-// not wait behind a decision on all.
-const chunk = 100
+// chunk is how many Ingresses one Advance decides on, so that a new Ingress does not wait behind a decision on all.
+const chunk = 200
 
 // Config is all that an Engine is told.
 //
@@ -38,9 +34,8 @@ type Config struct {
 	Options    *plan.Options
 	RouteCheck routers.Mode
 	// Accept has the codes to dismiss, with spaces between them.
-	Accept       string
-	MoveSelector string
-	Events       bool
+	Accept, MoveSelector string
+	Events               bool
 	// Workers fixes the number of writes in flight. With zero it adapts.
 	Workers  int
 	Log      *logs.Logger
@@ -62,16 +57,17 @@ type Engine struct {
 	// moved until no write is queued, since a look at the routers would slow the other moves.
 	Edits, moved int
 
-	config  *Config
-	rules   *served.Rules
-	started time.Duration
-	install *decide.Install
-	peers   *peers.Peers
-	journal *journal.Journal
-	entries map[string]*entry
-	moves   *moves
+	config *Config
+	rules  *served.Rules
+	// now is the time of the call that is being served.
+	started, now time.Duration
+	install      *decide.Install
+	peers        *peers.Peers
+	journal      *journal.Journal
+	entries      map[string]*entry
+	moves        *moves
 	// marked has the Ingresses that need a decision, and writes those that need a worker.
-	marked, writes *queue.Work
+	marked, writes *queue.Line
 	timers         *queue.Timers
 	retries        *queue.Retries
 	verdicts       map[question]*judgement
@@ -88,22 +84,21 @@ func New(config *Config, now time.Duration) *Engine {
 	rules := config.Options.Rules
 	e := &Engine{
 		Known: cluster.NewKnown(config.Self, config.Options.Services(), config.Problems), Limit: queue.NewLimit(config.Workers),
-		config: config, rules: rules, started: now, peers: peers.New(now), journal: journal.New(config.Log, config.Problems), entries: map[string]*entry{},
+		config: config, rules: rules, started: now, now: now, peers: peers.New(now), journal: journal.New(config.Log, config.Problems), entries: map[string]*entry{},
 		moves: &moves{members: map[string]*entry{}, foreign: map[string]int{}, left: map[string]bool{}}, echoes: map[string]bool{},
-		marked: queue.NewWork(), writes: queue.NewWork(), timers: queue.NewTimers(), retries: queue.NewRetries(config.Backoff),
+		marked: &queue.Line{}, writes: &queue.Line{}, timers: queue.NewTimers(), retries: queue.NewRetries(config.Backoff),
 	}
 	e.install = &decide.Install{Self: config.Self, Rules: rules, Peers: e.peers, Check: config.RouteCheck}
 	if config.Events && !rules.DryRun {
 		e.Events = journal.NewEvents(config.Problems)
 	}
 	e.Groups = plan.NewGroups(config.Options, e.Known.View)
-
 	lookup := rules.Traefik.Ingress != nil && !rules.Traefik.Ingress.NoClassLookup
 	if lookup || (rules.Traefik.NGINX != nil && rules.NGINX) {
 		e.Known.Watch(&cluster.Watch{Source: kube.Source{Resource: kube.IngressClasses}, Optional: !lookup})
 	}
 	e.SetNGINXNamespaces(rules.NGINXNamespaces)
-	e.catchUp(now)
+	e.catchUp()
 	return e
 }
 
@@ -117,44 +112,38 @@ func (e *Engine) SetNGINXNamespaces(names []string) {
 	}
 }
 
-// Next returns when Advance has work, which may be in the past. It is zero if
-// nothing will happen until the cluster changes.
+// Next returns when Advance has work, which may be in the past. It is zero if nothing will happen until the cluster changes.
 func (e *Engine) Next() time.Duration {
-	k := e.Known
-	if e.marked.Waiting(k.Listing == 0) || k.PeersChanged || k.ClassesChanged || (e.moved > 0 && !e.writes.Waiting(true)) {
+	if e.marked.Urgent > 0 || (e.marked.Length > 0 && e.Known.Listing == 0) || e.Known.PeersChanged || e.Known.ClassesChanged || (e.moved > 0 && e.writes.Length == 0) {
 		return 1
 	}
 	next := e.journal.Next
 	if e.Events != nil {
 		next = queue.Sooner(next, e.Events.Timers.Next)
 	}
-	// This runs at each release of the lock, where five calls of Sooner would show.
-	for _, at := range []time.Duration{k.PlansAt, e.moves.regroupAt, e.peers.Next, e.timers.Next, e.retries.Next} {
-		if at != 0 && (next == 0 || at < next) {
-			next = at
-		}
+	for _, at := range []time.Duration{e.Known.PlansAt, e.moves.regroupAt, e.peers.Next, e.timers.Next, e.retries.Next} {
+		next = queue.Sooner(next, at)
 	}
 	return next
 }
 
-// Advance does what is due by now, or a part of it if that is much. Those Ingresses
-// that a first list brings wait for its end, since that changes the plans.
+// Advance does what is due by now, or a part of it if that is much.
 func (e *Engine) Advance(now time.Duration) {
-	e.catchUp(now)
+	e.now = now
+	e.catchUp()
 	if e.moves.regroupAt != 0 && now >= e.moves.regroupAt {
 		e.regroup()
 	}
-	for _, key := range append(e.timers.Expire(now), e.retries.Release(now)...) {
-		e.mark(e.entries[key])
+	e.markKeys(append(e.timers.Expire(now), e.retries.Release(now)...))
+	if e.marked.Length > 0 {
+		// Those that a first list brings wait for its end, since that changes the plans.
+		e.review(e.Known.Listing == 0)
 	}
-	for i := 0; i < chunk && e.marked.Waiting(e.Known.Listing == 0); i++ {
-		e.review(e.marked.Next(), now)
-	}
-	if !e.writes.Waiting(true) {
+	if e.writes.Length == 0 {
 		e.Edits += e.moved
 		e.moved = 0
 	}
-	e.opened = e.opened || (e.Known.Listing == 0 && !e.marked.Waiting(true))
+	e.opened = e.opened || e.Known.Listing+e.marked.Length == 0
 	e.journal.Flush(now)
 	if e.Events != nil {
 		e.Events.Advance(now)
@@ -163,18 +152,23 @@ func (e *Engine) Advance(now time.Duration) {
 
 // Busy reports whether Ingresses are still to be read, decided on or written.
 func (e *Engine) Busy() bool {
-	return e.Known.Listing > 0 || e.marked.Waiting(true) || e.writes.Waiting(true)
+	return e.Known.Listing+e.marked.Length+e.writes.Length+e.inFlight > 0
 }
 
 // HasEvent reports whether this replica has an Event to send. Only the one that
 // writes first sends any. The others keep theirs, in case they take its place.
 func (e *Engine) HasEvent() bool {
-	return e.Events.Due.Length > 0 && e.peers.Standing.Rank == 0 && !e.peers.Standing.Leaving
+	return e.Events != nil && e.Events.Due.Length > 0 && e.peers.Standing.Rank == 0 && !e.peers.Standing.Leaving
 }
 
 func (e *Engine) mark(found *entry) {
-	if found != nil {
-		e.marked.Add(found.key, found.urgent)
+	e.marked.Add(found.key, found.urgent)
+}
+
+func (e *Engine) markKeys(keys []string) {
+	sort.Strings(keys)
+	for _, key := range keys {
+		e.mark(e.entries[key])
 	}
 }
 
@@ -186,14 +180,5 @@ func (e *Engine) markAll(resting bool) {
 			keys = append(keys, key)
 		}
 	}
-	sort.Strings(keys)
-	for _, key := range keys {
-		e.mark(e.entries[key])
-	}
-}
-
-// Redo has everything worked out again, as after a panic that may have lost a step.
-func (e *Engine) Redo() {
-	e.Known.PeersChanged = true
-	e.Known.ClassesChanged = true
+	e.markKeys(keys)
 }

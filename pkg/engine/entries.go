@@ -17,24 +17,22 @@ import (
 var undecided = &decide.Outcome{State: decide.Pending, Reason: "it has only just been read"}
 
 // entry is one Ingress. One that is deleted and made again gets a new entry.
-// Here and in what it points to, the flags stand together, since padding would be paid for each Ingress.
 type entry struct {
 	key     string
 	ingress *kube.Ingress
 	memory  *decide.Memory
 	outcome *decide.Outcome
-	// judged is nil until it is needed again, after a change of the Ingress or of the classes. group is that of its last sync.
+	// judged is nil from a change of the classes until it is needed again. group is that of its last sync.
 	judged *judgement
 	group  *plan.Group
 	// subject is what the route check is asked of it, and finding the last answer, which is for that Subject if it is current.
 	subject *routers.Subject
 	finding *routers.Finding
+	current bool
 	retry   *queue.Retry
 	// job is the write that a worker has.
 	job   *Job
 	mover *mover
-
-	current bool
 	// selected tells whether it matches the label selector of Traefik's Ingress provider, and inWave moveSelector.
 	selected, inWave bool
 	// unwatched means that it was deleted, or has left the label selector.
@@ -53,7 +51,7 @@ type Row struct {
 
 // Rows returns the watched Ingresses, in no order.
 func (e *Engine) Rows() []Row {
-	rows := make([]Row, 0, len(e.entries))
+	var rows []Row
 	for _, found := range e.entries {
 		if !found.unwatched {
 			rows = append(rows, Row{Ingress: found.ingress, Outcome: found.outcome})
@@ -71,26 +69,26 @@ func (e *Engine) Echo(version string) bool {
 
 // Observe takes in the latest version of an Ingress.
 func (e *Engine) Observe(ingress *kube.Ingress, urgent bool, now time.Duration) {
+	e.now = now
 	if !urgent {
 		// No write of another replica shows during a list, so a turn counts from its end.
-		e.peers.Progress(now)
+		e.peers.ProgressAt = now
 	}
 	key := ingress.Namespace + "/" + ingress.Name
 	found := e.entries[key]
-	if found == nil || found.ingress.UID != ingress.UID {
+	if found != nil && found.ingress.UID == ingress.UID {
+		found.edited = true
+		e.change(found, ingress, false)
+	} else {
 		if found != nil {
-			e.remove(found, now)
+			e.remove(found)
 		}
-		found = &entry{key: key, ingress: ingress, memory: &decide.Memory{}, outcome: undecided}
+		found = &entry{key: key, memory: &decide.Memory{}, outcome: undecided}
 		e.entries[key] = found
-		e.install.Ingresses = len(e.entries)
-		if len(e.entries) == 1 {
+		if e.install.Ingresses = len(e.entries); e.install.Ingresses == 1 {
 			e.Known.Recount(now) // the options match something after all
 		}
-		e.adopt(found, ingress, false, now)
-	} else {
-		found.edited = true
-		e.change(found, ingress, false, now)
+		e.adopt(found, ingress)
 	}
 	found.urgent = found.urgent || urgent
 	e.mark(found)
@@ -98,8 +96,9 @@ func (e *Engine) Observe(ingress *kube.Ingress, urgent bool, now time.Duration) 
 
 // Gone takes in that an Ingress was deleted, or has left the label selector.
 func (e *Engine) Gone(key string, now time.Duration) {
+	e.now = now
 	if found := e.entries[key]; found != nil && !found.unwatched {
-		e.change(found, found.ingress, true, now)
+		e.change(found, found.ingress, true)
 		e.mark(found)
 	}
 }
@@ -120,46 +119,50 @@ func (e *Engine) Listed(namespace string, keys map[string]bool, now time.Duratio
 	}
 }
 
-// adopt makes a version that of an entry, and returns its facts.
-func (e *Engine) adopt(found *entry, ingress *kube.Ingress, unwatched bool, now time.Duration) *decide.Facts {
+// adopt makes a version that of an entry.
+func (e *Engine) adopt(found *entry, ingress *kube.Ingress) {
 	found.ingress = ingress
-	found.unwatched = unwatched
 	// The watch has applied the selector, unless it is the ingress-nginx provider's too.
-	found.selected = !unwatched && (!e.rules.NGINX || e.rules.Selects(ingress))
+	found.selected = !found.unwatched && (!e.rules.NGINX || e.rules.Selects(ingress))
 	found.inWave = e.config.MoveSelector == "" || served.Matches(e.config.MoveSelector, ingress)
-	found.judged = nil
-	f := e.facts(found, now)
-	found.wasNGINX = found.wasNGINX || f.Verdict.NGINX
-	return f
+	e.judge(found)
 }
 
 // change records what only the step from one version to the next can tell.
-func (e *Engine) change(found *entry, ingress *kube.Ingress, unwatched bool, now time.Duration) {
+func (e *Engine) change(found *entry, ingress *kube.Ingress, unwatched bool) {
 	// Else a change of a class would pass for the effect of this edit.
-	e.takeIn(now)
-	before := e.facts(found, now)
-	f := e.adopt(found, ingress, unwatched, now)
-	if e.Groups.Polled && ingress.Status != before.Ingress.Status {
-		e.Known.Recount(now)
+	e.takeIn()
+	if found.judged == nil {
+		e.judge(found)
 	}
-	if found.retry != nil && ingress.Version != before.Ingress.Version {
+	before, planned, sending := found.ingress, found.judged.group != nil, ""
+	found.unwatched = unwatched
+	e.adopt(found, ingress)
+	if e.Groups.Polled && ingress.Status != before.Status {
+		e.Known.Recount(e.now)
+	}
+	if found.retry != nil && ingress.Version != before.Version {
 		e.retries.Edited(found.key)
 	}
-	if decide.NewVersion(found.memory, f, before, now) {
-		e.peers.Progress(now)
+	if found.job != nil {
+		sending = found.job.status
+	}
+	f := e.facts(found)
+	if f.NewVersion(before, planned, sending) {
+		e.peers.ProgressAt = e.now
 	}
 }
 
-func (e *Engine) remove(found *entry, now time.Duration) {
-	e.endRetry(found, false, now)
+func (e *Engine) remove(found *entry) {
+	e.endRetry(found, false)
 	e.timers.Set(found.key, 0)
-	e.dropMover(found, now)
-	e.journal.CountMove(found.outcome, undecided, now)
+	e.dropMover(found)
+	e.journal.CountMove(found.outcome, undecided, e.now)
 	if e.Events != nil {
 		e.Events.Forget(found.key)
 	}
 	delete(e.entries, found.key)
 	if found.group != nil {
-		e.Known.Recount(now)
+		e.Known.Recount(e.now)
 	}
 }

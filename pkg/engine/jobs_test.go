@@ -152,7 +152,7 @@ func queued(t *testing.T, replicas ...string) *fixture {
 	f.e.Advance(f.now)
 	f.now += turn
 	f.e.Advance(f.now)
-	f.expect("a write to be queued", f.e.HasJob())
+	f.expect("a write to be queued", f.e.Jobs() > 0)
 	return f
 }
 
@@ -163,6 +163,6 @@ func TestAQueuedWriteIsDroppedIfItsIngressGoesOrAnotherReplicaMakesProgress(t *t
 	f.expect("no job for a deleted Ingress", f.e.Take(f.now) == nil)
 
 	f = queued(t, "a", "self")
-	f.e.peers.Progress(f.now)
+	f.e.peers.ProgressAt = f.now
 	f.expect("no job before a new turn", f.e.Take(f.now) == nil)
 }

@@ -40,12 +40,10 @@ type moves struct {
 }
 
 // place finds out whether an Ingress is a move.
-//
-//bundle:apart
-func (e *Engine) place(found *entry, f *decide.Facts, now time.Duration) {
+func (e *Engine) place(found *entry, f *decide.Facts) {
 	before := found.mover
 	next := &mover{generation: f.Ingress.Generation}
-	if decide.Foreign(found.memory, f, found.inWave) {
+	if f.Foreign(found.inWave) {
 		if next.carries = byMove; f.Plan == nil {
 			next.carries = byUnserved
 		}
@@ -57,7 +55,10 @@ func (e *Engine) place(found *entry, f *decide.Facts, now time.Duration) {
 		next.hosts = before.hosts
 	}
 	if before != nil && before.carries != byUnserved && f.Plan == nil {
-		e.leave(before, now)
+		for _, host := range before.hosts {
+			e.moves.left[host] = true
+		}
+		e.regroupSoon(true)
 	}
 	beside := 0
 	for _, host := range next.hosts {
@@ -73,56 +74,43 @@ func (e *Engine) place(found *entry, f *decide.Facts, now time.Duration) {
 	next.leads = f.Move && (next.carries == byMove || beside&byUnserved != 0)
 	switch {
 	case next.carries == 0 && !f.Move:
-		e.dropMover(found, now)
+		e.dropMover(found)
 	case before == nil || before.generation != next.generation || before.carries != next.carries || before.leads != next.leads:
 		found.mover = next
 		e.moves.members[found.key] = found
-		e.entangle(now)
+		e.regroupSoon(true)
 	default:
 		f.WaitsFor = before.waitsFor
 	}
 }
 
-func (e *Engine) leave(gone *mover, now time.Duration) {
-	for _, host := range gone.hosts {
-		e.moves.left[host] = true
-	}
-	e.entangle(now)
-}
-
-func (e *Engine) dropMover(found *entry, now time.Duration) {
+func (e *Engine) dropMover(found *entry) {
 	if found.mover != nil {
 		found.mover = nil
 		delete(e.moves.members, found.key)
-		e.regroupSoon(now)
+		e.regroupSoon(false)
 	}
 }
 
-// entangle keeps all moves back until it is known again who waits for whom.
-func (e *Engine) entangle(now time.Duration) {
-	e.install.Entangled = true
-	e.regroupSoon(now)
-}
-
-func (e *Engine) regroupSoon(now time.Duration) {
+// regroupSoon has it worked out again who waits for whom. With entangled, all moves are kept back until then.
+func (e *Engine) regroupSoon(entangled bool) {
+	e.install.Entangled = e.install.Entangled || entangled
 	if e.moves.regroupAt == 0 {
-		e.moves.regroupAt = now + 50*time.Millisecond + time.Duration(len(e.moves.members))*250*time.Microsecond
+		e.moves.regroupAt = e.now + 50*time.Millisecond + time.Duration(len(e.moves.members))*250*time.Microsecond
 	}
 }
 
-// noteMove takes in the new outcome of an Ingress that is or was a part of a move.
-//
-//bundle:apart
-func (e *Engine) noteMove(found *entry, before, out *decide.Outcome, now time.Duration) {
-	own := found.mover
+// noteMove takes in the new outcome of an Ingress that may be a part of a move.
+func (e *Engine) noteMove(found *entry, before *decide.Outcome) {
+	own, out := found.mover, found.outcome
 	if own != nil && own.carries == byUnserved {
 		out.Move = decide.Unserved
 	}
-	e.journal.CountMove(before, out, now)
+	e.journal.CountMove(before, out, e.now)
 	held := out.Move == decide.Later || out.State == decide.Contested || (out.Move == decide.Held && out.HeldBy != decide.SharedHost)
 	if own != nil && own.holds != (own.leads && held) {
 		own.holds = !own.holds
-		e.entangle(now)
+		e.regroupSoon(true)
 	}
 }
 
@@ -163,10 +151,7 @@ func (e *Engine) regroup() {
 			changed = append(changed, key)
 		}
 	}
-	sort.Strings(changed)
-	for _, key := range changed {
-		e.mark(e.entries[key])
-	}
+	e.markKeys(changed)
 	if e.moves.widened {
 		e.markAll(false)
 	}

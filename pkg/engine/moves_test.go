@@ -31,7 +31,7 @@ func (f *fixture) risks(names ...string) {
 		if strings.Contains(fmt.Sprint(names), subject.Ingress.Name) {
 			finding = &routers.Finding{Routed: true, Risk: subject.Move, Cause: &routers.Cause{Code: "shadowed", Facts: []string{"a", "b"}}}
 		}
-		f.e.Found(subject, finding)
+		f.e.Found(subject, finding, f.now)
 	}
 	f.pass(time.Second)
 }
@@ -133,7 +133,7 @@ func TestAMoveThatIsQueuedWaitsForWhatHasComeSince(t *testing.T) {
 		f.answerReads()
 		f.e.Advance(f.now)
 	}
-	f.expect("a write to be due", f.e.HasJob())
+	f.expect("a write to be due", f.e.Jobs() > 0)
 	f.site("classless", "", "one", theirs)
 	f.pass(time.Minute)
 	f.wantHeld("sound", "apps/classless")
@@ -196,7 +196,7 @@ func TestTheCheckLooksAgainWhenTheMovesAreWrittenOrAtOnceAfterAnEdit(t *testing.
 	f.pass(time.Minute)
 	for _, subject := range f.e.Subjects() {
 		if subject.Ingress.Name != "risky" {
-			f.e.Found(subject, routers.Unquestioned)
+			f.e.Found(subject, routers.Unquestioned, f.now)
 		}
 	}
 	f.e.Advance(f.now)
@@ -211,7 +211,7 @@ func TestTheCheckLooksAgainWhenTheMovesAreWrittenOrAtOnceAfterAnEdit(t *testing.
 		f.e.Advance(f.now)
 	}
 	f.expect("a look after each edit", f.e.Edits == edits+2)
-	for f.e.writes.Waiting(true) {
+	for f.e.writes.Length > 0 {
 		f.work(jobs[0])
 		jobs = append(jobs[1:], f.takeAll()...)
 	}

@@ -144,7 +144,7 @@ func TestASwitchFromTraefiksOwnPublisherHasNoFight(t *testing.T) {
 	f.pass(5 * time.Second)
 	f.want("shop", internal, decide.Published)
 	f.wantLogged(0, "contested")
-	f.wantLogged(1, "INF Another replica still runs Traefik's own publisher")
+	f.wantLogged(1, "pending: another replica still runs Traefik's own publisher")
 }
 
 func TestTheErrorFollowsTheFirstReadyReplicaAndLeavesWithThePlugin(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/decide"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 )
@@ -15,19 +16,26 @@ func (e *Engine) askRoute(found *entry, f *decide.Facts) {
 		found.subject = nil
 		found.finding = routers.Unquestioned
 		found.current = f.Plan != nil
-	} else if s := routers.Follow(found.subject, found.key, f.Ingress, f.Verdict, f.Plan, f.Move && !f.Later); s != found.subject {
-		s.Edited = s.Edited || (found.edited && found.subject == nil)
-		s.WasNGINX = found.wasNGINX
-		if found.subject != nil && found.subject.Move && found.ingress.Writer == e.config.Self.Manager {
-			e.moved++
-		} else {
-			e.Edits++
-		}
-		found.subject = s
-		found.current = false
+	} else if last := found.subject; last == nil || last.Plan != f.Plan || last.Verdict != f.Verdict || last.Sum != f.Ingress.Sum || last.Generation != f.Ingress.Generation || last.Move != (f.Move && !f.Later) {
+		e.renewSubject(found, f)
 	}
 	f.Finding = found.finding
 	f.Current = found.current
+}
+
+func (e *Engine) renewSubject(found *entry, f *decide.Facts) {
+	last := found.subject
+	s := routers.Follow(last, &routers.Subject{Key: found.key, Sum: f.Ingress.Sum, Generation: f.Ingress.Generation, Verdict: f.Verdict, Plan: f.Plan, Move: f.Move && !f.Later, Edited: found.edited, WasNGINX: found.wasNGINX})
+	if s == last {
+		return
+	}
+	if last != nil && last.Move && f.Ingress.Writer == e.config.Self.Manager {
+		e.moved++
+	} else {
+		e.Edits++
+	}
+	found.subject = s
+	found.current = false
 }
 
 // MayCheck reports whether the route check may take its first look. It would compete
@@ -50,7 +58,7 @@ func (e *Engine) Subjects() []*routers.Subject {
 
 // Found takes in the finding on a Subject, unless that is outdated. It refuses a cause
 // while the Ingress's watch is down, since Traefik may be right to route it no more.
-func (e *Engine) Found(s *routers.Subject, finding *routers.Finding) bool {
+func (e *Engine) Found(s *routers.Subject, finding *routers.Finding, now time.Duration) bool {
 	found := e.entries[s.Key]
 	if found == nil || found.subject != s {
 		return true
@@ -59,11 +67,11 @@ func (e *Engine) Found(s *routers.Subject, finding *routers.Finding) bool {
 		return false
 	}
 	// One that is at rest, and is found routed as expected, stays as it is.
-	expected := finding == routers.Unquestioned && found.finding == nil && found.outcome.State == decide.Published && !decide.HasError(found.outcome)
+	expected := finding == routers.Unquestioned && found.finding == nil && found.outcome.State == decide.Published && !kube.Flagged(found.outcome.Want)
 	if !expected && (!found.current || !reflect.DeepEqual(found.finding, finding)) {
 		e.mark(found)
 	}
-	decide.NewFinding(found.memory, finding)
+	decide.NewFinding(found.memory, found.finding, finding, now)
 	found.finding = finding
 	found.current = true
 	return true

@@ -23,7 +23,7 @@ func (f *fixture) judge(routed bool) {
 		finding = &routers.Finding{Cause: &routers.Cause{Code: "missing-service", Facts: []string{"apps/app"}}}
 	}
 	for _, subject := range f.e.Subjects() {
-		f.e.Found(subject, finding)
+		f.e.Found(subject, finding, f.now)
 	}
 }
 
@@ -32,7 +32,7 @@ func TestAFindingIsOnlyOnTheVersionThatWasJudged(t *testing.T) {
 	f.setStatus("shop", theirs, "cloud")
 	before := f.e.Subjects()[0]
 	f.setClass("shop", "traefik")
-	f.e.Found(before, &routers.Finding{Routed: true})
+	f.e.Found(before, &routers.Finding{Routed: true}, f.now)
 	f.pass(time.Minute)
 	f.want("shop", theirs, decide.Waiting)
 	f.judge(true)
@@ -111,7 +111,7 @@ func TestAnIngressThatOptsOutIsRoutedEvenIfTheCheckCannotWork(t *testing.T) {
 func TestOnlyAFindingThatChangesAnythingMarksAnIngress(t *testing.T) {
 	f := checked(t)
 	f.pass(time.Minute)
-	f.e.Found(f.e.Subjects()[0], routers.Unquestioned)
+	f.e.Found(f.e.Subjects()[0], routers.Unquestioned, f.now)
 	f.expect("no work for what was expected", !f.e.Busy())
 	f.judge(false)
 	f.expect("work for a cause", f.e.Busy())
@@ -148,7 +148,7 @@ func TestNoCauseIsTakenWhileTheWatchIsDown(t *testing.T) {
 	w := f.watch(kube.Ingresses)
 	f.e.Known.SetHealth(w, kube.NewFailure("watch", w.Source, 503, ""), f.now)
 	subject := f.e.Subjects()[0]
-	f.expect("only a route", !f.e.Found(subject, &routers.Finding{Cause: &routers.Cause{Code: "no-router"}}) && f.e.Found(subject, routers.Unquestioned))
+	f.expect("only a route", !f.e.Found(subject, &routers.Finding{Cause: &routers.Cause{Code: "no-router"}}, f.now) && f.e.Found(subject, routers.Unquestioned, f.now))
 }
 
 func TestAFindingOnAnOutdatedSubjectChangesNothing(t *testing.T) {
@@ -156,7 +156,7 @@ func TestAFindingOnAnOutdatedSubjectChangesNothing(t *testing.T) {
 	before := f.e.Subjects()[0]
 	f.setClass("shop", "traefik")
 	f.pass(0)
-	f.e.Found(before, routers.Unquestioned)
+	f.e.Found(before, routers.Unquestioned, f.now)
 	f.expect("no finding", f.e.entries["apps/shop"].finding == nil)
 }
 
@@ -167,7 +167,7 @@ func TestARouteBetweenTwoDecisionsStartsTheGraceAnew(t *testing.T) {
 	f.judge(false)
 	f.pass(5 * time.Second)
 	subject := f.e.entries[f.key("site")].subject
-	f.e.Found(subject, routers.Unquestioned)
+	f.e.Found(subject, routers.Unquestioned, f.now)
 	f.judge(false)
 	f.pass(5 * time.Second)
 	f.expect("no blame yet", !f.e.entries[f.key("site")].outcome.Misconfigured)

@@ -97,7 +97,7 @@ func (v *Events) Forget(key string) {
 // Advance lines up the Events whose time has come.
 func (v *Events) Advance(now time.Duration) {
 	for _, key := range v.Timers.Expire(now) {
-		v.Due.Add(key)
+		v.Due.Add(key, false)
 	}
 }
 

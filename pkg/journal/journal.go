@@ -34,7 +34,6 @@ type Journal struct {
 	log      *logs.Logger
 	problems *logs.Problems
 	lines    map[string]*line
-	noticed  map[string]bool
 	// plans holds the last line about each group, by its key.
 	plans     map[string]string
 	announced bool
@@ -55,31 +54,18 @@ type line struct {
 
 // New returns a Journal that writes to log, and keeps what lasts in problems.
 func New(log *logs.Logger, problems *logs.Problems) *Journal {
-	return &Journal{Debug: log.Enabled(logs.Debug), log: log, problems: problems, lines: map[string]*line{}, noticed: map[string]bool{}, plans: map[string]string{}, progress: NewProgress()}
+	return &Journal{Debug: log.Enabled(logs.Debug), log: log, problems: problems, lines: map[string]*line{}, plans: map[string]string{}, progress: NewProgress()}
 }
 
 // Record notes the new outcome of an Ingress.
-//
-//bundle:apart
 func (j *Journal) Record(key string, before, out *decide.Outcome, now time.Duration) {
 	if j.Debug && (out.State != before.State || out.Reason != before.Reason) {
 		j.log.Log(logs.Debug, "Ingress "+key+": "+string(out.State)+": "+out.Reason)
-	}
-	if out.Notice != "" {
-		j.Notice(out.Notice)
 	}
 	if out.Level != logs.Debug && out.Cause != nil {
 		j.Add(out.Level, "misconfigured: "+out.Reason, key, now)
 	} else if out.Level != logs.Debug {
 		j.Add(out.Level, string(out.State)+": "+out.Reason, key, now)
-	}
-}
-
-// Notice logs a line about the whole install, once.
-func (j *Journal) Notice(text string) {
-	if !j.noticed[text] {
-		j.noticed[text] = true
-		j.log.Log(logs.Info, text)
 	}
 }
 

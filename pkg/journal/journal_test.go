@@ -87,9 +87,9 @@ func TestManyReasonsDoNotFloodTheLog(t *testing.T) {
 	l.want(append(make([]string, 50), "150 Ingresses")...)
 }
 
-func TestANoticeIsLoggedOnceAndDebugShowsEachChange(t *testing.T) {
-	pending := &decide.Outcome{State: decide.Pending, Reason: "why", Notice: "A switch"}
-	for level, want := range map[string][]string{"INFO": {"INF A switch"}, "DEBUG": {"DBG Ingress a: pending: why", "INF A switch"}} {
+func TestDebugShowsEachChange(t *testing.T) {
+	pending := &decide.Outcome{State: decide.Pending, Reason: "why"}
+	for level, want := range map[string][]string{"INFO": {}, "DEBUG": {"DBG Ingress a: pending: why"}} {
 		l := newLogFile(t, level)
 		l.j.Record("a", &decide.Outcome{}, pending, time.Hour)
 		l.j.Record("a", pending, pending, time.Hour)

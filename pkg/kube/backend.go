@@ -3,7 +3,6 @@ package kube
 import (
 	"encoding/json"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strings"
 )
@@ -65,19 +64,13 @@ func DecodeBackend(service json.RawMessage, slices []json.RawMessage) *Backend {
 func (c *Client) GetBackend(namespace, name string, endpoints bool) *Backend {
 	var backend *Backend
 	var slices []json.RawMessage
-	service := new(json.RawMessage)
-	failure := c.call(&request{verb: "get", resource: Services, namespace: namespace, name: name}, func(object json.RawMessage) error {
-		*service = object
-		return nil
-	})
+	service, failure := c.get(Services, namespace, name)
 	if failure == nil && endpoints {
-		query := url.Values{}
-		query.Set("labelSelector", "kubernetes.io/service-name="+name)
-		slices, failure = c.items(&request{verb: "list", resource: EndpointSlices, namespace: namespace, query: query})
+		slices, failure = c.items(&request{resource: EndpointSlices, namespace: namespace, selector: "kubernetes.io/service-name=" + name})
 	}
 	if failure == nil {
-		backend = DecodeBackend(*service, slices)
-	} else if failure.Code == http.StatusNotFound || failure.Code == http.StatusForbidden {
+		backend = DecodeBackend(service, slices)
+	} else if failure.Denied() {
 		backend = &Backend{Missing: failure.Code == http.StatusNotFound, Hidden: failure.Code == http.StatusForbidden}
 	}
 	return backend

@@ -22,8 +22,8 @@ const (
 	// Each request tells the server how long it may take. One that is still
 	// open after that and this grace is on a connection that has gone silent.
 	grace        = 10 * time.Second
-	callTimeout  = 20 * time.Second
-	pageTimeout  = 60 * time.Second
+	callSeconds  = 20
+	pageSeconds  = 60
 	startTime    = 30 * time.Second
 	maxErrorBody = 64 << 10
 )
@@ -36,7 +36,7 @@ type Client struct {
 
 	ctx       context.Context
 	server    string
-	userAgent string
+	userAgent []string
 	tokenFile string
 	caFile    string
 
@@ -65,10 +65,19 @@ type request struct {
 	resource  Resource
 	namespace string
 	name      string
-	query     url.Values
-	body      []byte
-	timeout   time.Duration
+	selector  string
+	// query has any further parameters, each with its &.
+	query, body string
+	seconds     int
+	// read consumes the body of a successful reply. Without it, that is one object, which goes into reply.
+	read  func(body *json.Decoder) error
+	reply json.RawMessage
 }
+
+// methods has those of the verbs that are no GET.
+var methods = map[string]string{"update": http.MethodPut, "create": http.MethodPost}
+
+var asJSON = []string{"application/json"}
 
 // readToken keeps the last token if the file cannot be read.
 func (c *Client) readToken() error {
@@ -140,20 +149,28 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 	return conn, err
 }
 
-// send makes a request, and has read consume the body of a successful reply.
-func (c *Client) send(r *request, read func(body *json.Decoder) error) *Failure {
+// send makes a request. It follows no redirect, so the token goes to the API server only.
+func (c *Client) send(r *request) *Failure {
 	_ = c.readToken() // it may have been rotated
 	c.mu.Lock()
 	token, conns := c.token, c.pool
 	c.mu.Unlock()
 
-	ctx, cancel := context.WithTimeout(conns.ctx, r.timeout+grace)
+	ctx, cancel := context.WithTimeout(conns.ctx, time.Duration(r.seconds)*time.Second+grace)
 	defer cancel()
-	reply, err := c.roundTrip(ctx, conns, r, token)
+	var reply *http.Response
+	req, err := http.NewRequestWithContext(ctx, methods[r.verb], c.server+r.target(), strings.NewReader(r.body))
+	if err == nil {
+		req.Header = http.Header{"Accept": asJSON, "Content-Type": asJSON, "User-Agent": c.userAgent}
+		if token != "" {
+			req.Header["Authorization"] = []string{"Bearer " + token}
+		}
+		reply, err = conns.transport.RoundTrip(req)
+	}
 	if err == nil {
 		defer reply.Body.Close()
-		if reply.StatusCode == http.StatusOK || reply.StatusCode == http.StatusCreated {
-			if err = read(json.NewDecoder(reply.Body)); err == nil {
+		if reply.StatusCode <= http.StatusCreated {
+			if err = r.take(json.NewDecoder(reply.Body)); err == nil {
 				// A connection is reused only if the reply is read to its end.
 				_, _ = io.CopyN(io.Discard, reply.Body, 4096)
 				return nil
@@ -161,6 +178,37 @@ func (c *Client) send(r *request, read func(body *json.Decoder) error) *Failure 
 		}
 	}
 	return c.failed(ctx, conns, r, token, reply, err)
+}
+
+func (r *request) target() string {
+	path := "/api/v1/"
+	if group := groups[r.resource]; group != "" {
+		path = "/apis/" + group + "/v1/"
+	}
+	if r.namespace != "" {
+		path += "namespaces/" + r.namespace + "/"
+	}
+	if path += string(r.resource); r.name != "" {
+		path += "/" + r.name
+	}
+	if r.verb == "update" {
+		path += "/status"
+	}
+	if path += "?timeout=" + strconv.Itoa(r.seconds) + "s" + r.query; r.selector != "" {
+		path += "&labelSelector=" + url.QueryEscape(r.selector)
+	}
+	return path
+}
+
+func (r *request) take(body *json.Decoder) error {
+	if r.read != nil {
+		return r.read(body)
+	}
+	err := body.Decode(&r.reply)
+	if err == nil && VersionOf(r.reply) == "" {
+		return errNotAPI
+	}
+	return err
 }
 
 // failed describes a request that has ended in an error, or else in a reply that is one.
@@ -198,46 +246,9 @@ func (c *Client) allowForStart(failure *Failure, unanswered bool) {
 	}
 }
 
-// roundTrip follows no redirect, so the token goes to the API server only.
-func (c *Client) roundTrip(ctx context.Context, conns *pool, r *request, token string) (*http.Response, error) {
-	if r.query == nil {
-		r.query = url.Values{}
-	}
-	seconds := strconv.Itoa(int(r.timeout / time.Second))
-	r.query.Set("timeout", seconds+"s")
-	method, path := http.MethodGet, r.resource.path(r.namespace, r.name)
-	var body io.Reader = http.NoBody
-	switch r.verb {
-	case "watch":
-		r.query.Set("timeoutSeconds", seconds)
-	case "update":
-		method, path = http.MethodPut, path+"/status"
-		body = bytes.NewReader(r.body)
-	case "create":
-		method = http.MethodPost
-		body = bytes.NewReader(r.body)
-	}
-	req, err := http.NewRequestWithContext(ctx, method, c.server+path+"?"+r.query.Encode(), body)
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("Accept", "application/json")
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("User-Agent", c.userAgent)
-	if token != "" {
-		req.Header.Set("Authorization", "Bearer "+token)
-	}
-	return conns.transport.RoundTrip(req)
-}
-
-// call makes a request whose reply is one object, and gives that to use.
-func (c *Client) call(r *request, use func(object json.RawMessage) error) *Failure {
-	r.timeout = callTimeout
-	return c.send(r, func(body *json.Decoder) error {
-		var object json.RawMessage
-		if err := body.Decode(&object); err != nil {
-			return err
-		}
-		return use(object)
-	})
+// get reads one object.
+func (c *Client) get(resource Resource, namespace, name string) (json.RawMessage, *Failure) {
+	r := &request{verb: "get", resource: resource, namespace: namespace, name: name, seconds: callSeconds}
+	failure := c.send(r)
+	return r.reply, failure
 }

@@ -37,7 +37,7 @@ type Identity struct {
 // Connect returns a client for the API server that Traefik itself uses. It
 // sends nothing. The client's requests end with ctx.
 func Connect(ctx context.Context, given static.Connection, version string) (*Client, error) {
-	c := &Client{ctx: ctx, userAgent: ManagerPrefix + version}
+	c := &Client{ctx: ctx, userAgent: []string{ManagerPrefix + version}}
 	endpoint := given.Endpoint
 	host, port := os.Getenv("KUBERNETES_SERVICE_HOST"), os.Getenv("KUBERNETES_SERVICE_PORT")
 	switch {

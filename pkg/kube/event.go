@@ -37,6 +37,5 @@ func (c *Client) CreateEvent(event *Event) *Failure {
 		`"involvedObject":{"apiVersion":"networking.k8s.io/v1","kind":"Ingress","namespace":%q,"name":%[1]q,"uid":%[7]q},`+
 		`"source":{"component":"traefik-status-publisher"},"count":1,"firstTimestamp":%[8]q,"lastTimestamp":%[8]q}`,
 		ingress.Name, now.UnixNano(), event.Type, event.Reason, string(quoted), ingress.Namespace, ingress.UID, now.Format(time.RFC3339))
-	r := &request{verb: "create", resource: events, namespace: ingress.Namespace, body: []byte(body)}
-	return c.call(r, func(_ json.RawMessage) error { return nil })
+	return c.send(&request{verb: "create", resource: events, namespace: ingress.Namespace, body: body, seconds: callSeconds})
 }

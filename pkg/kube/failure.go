@@ -41,8 +41,8 @@ type apiStatus struct {
 }
 
 func (f *Failure) readReply(reply *http.Response) {
-	var status apiStatus
-	_ = json.NewDecoder(io.LimitReader(reply.Body, maxErrorBody)).Decode(&status)
+	status := &apiStatus{}
+	_ = json.NewDecoder(io.LimitReader(reply.Body, maxErrorBody)).Decode(status)
 	status.Code = reply.StatusCode
 	if seconds, err := strconv.Atoi(reply.Header.Get("Retry-After")); err == nil {
 		status.Details.RetryAfterSeconds = seconds
@@ -50,7 +50,7 @@ func (f *Failure) readReply(reply *http.Response) {
 	f.setStatus(status)
 }
 
-func (f *Failure) setStatus(status apiStatus) {
+func (f *Failure) setStatus(status *apiStatus) {
 	f.Code = status.Code
 	f.Message = firstSet(status.Message, http.StatusText(status.Code))
 	if len(f.Message) > 500 {
@@ -65,12 +65,6 @@ func (f *Failure) setStatus(status apiStatus) {
 // Unavailable reports whether the API server, or the way to it, is at fault.
 func (f *Failure) Unavailable() bool {
 	return f.Code < 400 || f.Code == http.StatusTooManyRequests || f.Code >= 500
-}
-
-// MayHaveLanded reports whether a write may have been stored despite it: the reply was
-// lost, or the server gave up on its storage. With 503 it has not begun.
-func (f *Failure) MayHaveLanded() bool {
-	return f.Code < 400 || (f.Code >= 500 && f.Code != http.StatusServiceUnavailable)
 }
 
 // Outdated reports whether a write met another version of the Ingress, or none.
@@ -130,9 +124,9 @@ func (f *Failure) Explain() string {
 	case r.verb == "update" && f.Refused():
 		return fmt.Sprintf("the API server refuses the status (%s); it is retried; if an admission policy refuses it, exempt ingresses/status, or annotate the Ingress %s: \"true\"", said, IgnoreAnnotation)
 	case f.Code == http.StatusForbidden:
-		return fmt.Sprintf("%s (403 Forbidden); add to Traefik's role the rule {apiGroups: [%q], resources: [%s], verbs: [%s]}", what, r.resource.group(), resource, verbs)
-	case f.Code == http.StatusBadRequest && r.query.Get("labelSelector") != "":
-		return fmt.Sprintf("%s with labelSelector %q (%s); correct the labelSelector option", what, r.query.Get("labelSelector"), said)
+		return fmt.Sprintf("%s (403 Forbidden); add to Traefik's role the rule {apiGroups: [%q], resources: [%s], verbs: [%s]}", what, groups[r.resource], resource, verbs)
+	case f.Code == http.StatusBadRequest && r.selector != "":
+		return fmt.Sprintf("%s with labelSelector %q (%s); correct the labelSelector option", what, r.selector, said)
 	}
 	return fmt.Sprintf("%s (%s); it is retried; check that %s is the API server of Kubernetes 1.21 or later", what, said, f.server)
 }

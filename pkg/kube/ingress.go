@@ -144,6 +144,8 @@ func (i *Ingress) Labels() map[string]string {
 
 // Slim returns the Ingress without its metadata, which can be 256 KiB and is
 // needed only for a write. WriteStatus reads a slim one again first.
+//
+//bundle:apart
 func (i *Ingress) Slim() *Ingress {
 	if i.slim {
 		return i
@@ -242,13 +244,9 @@ func (i *Ingress) readRouterOption(name, value string) bool {
 	return true
 }
 
-// GetIngress reads an Ingress afresh.
+// GetIngress reads an Ingress afresh. It is nil if the reply is none.
 func (c *Client) GetIngress(namespace, name string) (*Ingress, *Failure) {
-	var ingress *Ingress
-	failure := c.call(&request{verb: "get", resource: Ingresses, namespace: namespace, name: name}, func(object json.RawMessage) error {
-		decoded, err := DecodeIngress(object)
-		ingress = decoded
-		return err
-	})
+	object, failure := c.get(Ingresses, namespace, name)
+	ingress, _ := DecodeIngress(object)
 	return ingress, failure
 }

@@ -97,6 +97,7 @@ func (e *echo) answer(w http.ResponseWriter, r *http.Request) {
 		body = []byte(`{"metadata":{"resourceVersion":"9"},"items":[` + e.listed + "]}")
 	} else {
 		e.bodies = append(e.bodies, string(body))
+		body = []byte(`{"metadata":{"resourceVersion":"9"}}`)
 	}
 	_, _ = w.Write(body)
 }
@@ -176,10 +177,7 @@ func streamed(t *testing.T, replies []string) string {
 		seen = append(seen, string(object))
 		return nil
 	}
-	stream.End = func() error {
-		seen = append(seen, "end")
-		return nil
-	}
+	stream.End = func() { seen = append(seen, "end") }
 	if stream.listAndWatch() != nil {
 		seen = append(seen, "failure")
 	}

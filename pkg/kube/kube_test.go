@@ -85,16 +85,13 @@ func (s *script) follow(t *testing.T) {
 		items++
 		return nil
 	}
-	stream.End = func() error {
-		s.seen = append(s.seen, fmt.Sprint("all:", items))
-		return nil
-	}
-	stream.Event = func(object json.RawMessage, deleted bool) (string, error) {
-		if VersionOf(object) == "" {
-			return "", errNotAPI
+	stream.End = func() { s.seen = append(s.seen, fmt.Sprint("all:", items)) }
+	stream.Event = func(_ json.RawMessage, version string, deleted bool) error {
+		if version == "" {
+			return errNotAPI
 		}
 		s.seen = append(s.seen, fmt.Sprint("deleted:", deleted))
-		return VersionOf(object), nil
+		return nil
 	}
 	for s.left() > 0 {
 		if failure := stream.listAndWatch(); failure != nil {

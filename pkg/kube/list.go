@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	pageSize = "500"
+	firstPage = "&limit=500"
 	// Most of a large object is garbage once it is decoded. Go would let that pile
 	// up to the size of Traefik's whole heap, so it is collected after so many bytes.
 	largeObject  = 16 << 10
@@ -30,21 +30,21 @@ type listing struct {
 // list reads a whole collection, in pages. It names no version, so the result
 // is never older than what an earlier watch has seen.
 func (c *Client) list(r *request, all *listing) *Failure {
-	r.timeout = pageTimeout
-	r.query.Set("limit", pageSize)
+	query, page := r.query, firstPage
+	r.verb = "list"
+	r.seconds = pageSeconds
+	r.read = all.readPage
 	all.begin()
 	for {
-		failure := c.send(r, all.readPage)
+		r.query = query + page
+		failure := c.send(r)
 		switch {
-		case failure == nil && all.metadata.Continue == "":
-			return nil
-		case failure == nil:
-			r.query.Set("continue", all.metadata.Continue)
-		case failure.Code == http.StatusGone && r.query.Has("continue"):
+		case failure == nil && all.metadata.Continue != "":
+			page = firstPage + "&continue=" + url.QueryEscape(all.metadata.Continue)
+		case failure != nil && failure.Code == http.StatusGone && len(page) > len(firstPage):
 			// The page token has expired and could again, so read all at once.
 			all.begin()
-			r.query.Del("continue")
-			r.query.Del("limit")
+			page = ""
 		default:
 			return failure
 		}
@@ -55,7 +55,17 @@ func (l *listing) readPage(body *json.Decoder) error {
 	l.metadata = &listMetadata{}
 	_, err := body.Token()
 	for err == nil && body.More() {
-		err = l.readField(body)
+		name, unread := body.Token()
+		switch field := fmt.Sprint(name); {
+		case unread != nil:
+			err = unread
+		case field == "metadata":
+			err = body.Decode(l.metadata)
+		case field == "items":
+			err = l.readItems(body)
+		default:
+			err = body.Decode(new(json.RawMessage))
+		}
 	}
 	if err == nil {
 		_, err = body.Token()
@@ -67,45 +77,25 @@ func (l *listing) readPage(body *json.Decoder) error {
 	return err
 }
 
-func (l *listing) readField(body *json.Decoder) error {
-	name, err := body.Token()
-	if err != nil {
-		return err
-	}
-	switch fmt.Sprint(name) {
-	case "metadata":
-		return body.Decode(l.metadata)
-	case "items":
-		return l.readItems(body)
-	}
-	return body.Decode(new(json.RawMessage))
-}
-
 func (l *listing) readItems(body *json.Decoder) error {
 	opening, err := body.Token()
-	if err != nil || opening == nil {
-		return err
-	}
-	for err == nil && body.More() {
+	for err == nil && opening != nil && body.More() {
 		object := new(json.RawMessage)
 		if err = body.Decode(object); err == nil {
 			err = l.item(*object)
 		}
 		if len(*object) > largeObject {
-			l.discard(len(*object))
+			l.garbage += len(*object)
+		}
+		if l.garbage > largeGarbage {
+			l.garbage = 0
+			runtime.GC()
 		}
 	}
-	if err == nil {
+	if err == nil && opening != nil {
 		_, err = body.Token()
 	}
 	return err
-}
-
-func (l *listing) discard(size int) {
-	if l.garbage += size; l.garbage > largeGarbage {
-		l.garbage = 0
-		runtime.GC()
-	}
 }
 
 // items returns the objects that a list request finds. It is for short lists.
@@ -121,26 +111,14 @@ func (c *Client) items(r *request) ([]json.RawMessage, *Failure) {
 	return found, failure
 }
 
-// names returns the names of the objects that a list request finds.
-func (c *Client) names(r *request) ([]string, *Failure) {
-	items, failure := c.items(r)
-	if failure != nil {
-		return nil, failure
-	}
-	names := []string{}
-	for _, item := range items {
-		var object struct{ Metadata struct{ Name string } }
-		if json.Unmarshal(item, &object) == nil && object.Metadata.Name != "" {
-			names = append(names, object.Metadata.Name)
-		}
-	}
-	return names, nil
-}
-
 // Namespaces returns the names of the namespaces that match a label selector.
 func (c *Client) Namespaces(selector string) ([]string, *Failure) {
-	query := url.Values{}
-	query.Set("labelSelector", selector)
-	names, failure := c.names(&request{verb: "list", resource: namespaces, query: query})
+	items, failure := c.items(&request{resource: namespaces, selector: selector})
+	names := []string{}
+	for _, item := range items {
+		if object, err := DecodeObject(item); err == nil {
+			names = append(names, object.Name)
+		}
+	}
 	return names, failure
 }

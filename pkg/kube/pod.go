@@ -46,14 +46,11 @@ type wirePod struct {
 
 // GetPod reads one Pod. Traefik's chart grants no list or watch of pods.
 func (c *Client) GetPod(namespace, name string) (*Pod, *Failure) {
-	var pod *Pod
-	failure := c.call(&request{verb: "get", resource: pods, namespace: namespace, name: name}, func(object json.RawMessage) error {
-		pod = DecodePod(object, name)
-		if pod == nil {
-			return errNotAPI
-		}
-		return nil
-	})
+	object, failure := c.get(pods, namespace, name)
+	pod := DecodePod(object, name)
+	if pod == nil && failure == nil {
+		failure = NewFailure("get", Source{Resource: pods, Namespace: namespace}, 0, errNotAPI.Error())
+	}
 	return pod, failure
 }
 

@@ -22,27 +22,5 @@ type Source struct {
 	Namespace string
 }
 
-func (r Resource) group() string {
-	switch r {
-	case Ingresses, IngressClasses:
-		return "networking.k8s.io"
-	case EndpointSlices:
-		return "discovery.k8s.io"
-	}
-	return ""
-}
-
-func (r Resource) path(namespace, name string) string {
-	path := "/api/v1"
-	if group := r.group(); group != "" {
-		path = "/apis/" + group + "/v1"
-	}
-	if namespace != "" {
-		path += "/namespaces/" + namespace
-	}
-	path += "/" + string(r)
-	if name != "" {
-		path += "/" + name
-	}
-	return path
-}
+// groups has the API groups of the resources that are in one.
+var groups = map[Resource]string{Ingresses: "networking.k8s.io", IngressClasses: "networking.k8s.io", EndpointSlices: "discovery.k8s.io"}

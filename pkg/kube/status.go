@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/http"
 	"net/url"
@@ -116,37 +115,29 @@ func (i *Ingress) Flag(addresses []Address) []Address {
 // metadata as given, so all of it goes back as it came: without it, labels,
 // annotations and finalizers are deleted. Its resourceVersion makes the write
 // fail if the Ingress has changed. The server ignores the spec.
-func statusBody(ingress *Ingress, addresses []Address) []byte {
+func statusBody(ingress *Ingress, addresses []Address) string {
 	var status wireStatus
 	status.LoadBalancer.Ingress = addresses
 	encoded, _ := json.Marshal(status)
 	var wire struct{ Metadata json.RawMessage }
 	_ = json.Unmarshal(ingress.object, &wire)
-	return []byte(`{"apiVersion":"networking.k8s.io/v1","kind":"Ingress","metadata":` + string(wire.Metadata) + `,"status":` + string(encoded) + "}")
+	return `{"apiVersion":"networking.k8s.io/v1","kind":"Ingress","metadata":` + string(wire.Metadata) + `,"status":` + string(encoded) + "}"
 }
 
 // WriteStatus sets the load balancer status of this version of an Ingress, and returns what is stored.
 // It is a PUT because Traefik's chart grants update but not patch.
 func (c *Client) WriteStatus(ingress *Ingress, addresses []Address) (json.RawMessage, *Failure) {
-	reply := new(json.RawMessage)
+	// Validation only warns, and costs the server a second decoding.
+	r := &request{verb: "update", resource: Ingresses, namespace: ingress.Namespace, name: ingress.Name, query: "&fieldValidation=Ignore&fieldManager=" + url.QueryEscape(c.Self.Manager), seconds: callSeconds}
+	var failure *Failure
 	if ingress.slim {
-		whole, failure := c.reread(ingress)
-		if failure != nil {
-			return *reply, failure
-		}
-		ingress = whole
+		ingress, failure = c.reread(ingress)
 	}
-	query := url.Values{}
-	query.Set("fieldManager", c.Self.Manager)
-	query.Set("fieldValidation", "Ignore") // it only warns, and costs the server a second decoding
-	r := &request{verb: "update", resource: Ingresses, namespace: ingress.Namespace, name: ingress.Name, query: query, body: statusBody(ingress, addresses)}
-	failure := c.call(r, func(object json.RawMessage) error {
-		if *reply = object; !bytes.Contains(object, []byte(`"kind":"Ingress"`)) || VersionOf(object) == "" {
-			return errNotAPI
-		}
-		return nil
-	})
-	return *reply, failure
+	if failure == nil {
+		r.body = statusBody(ingress, addresses)
+		failure = c.send(r)
+	}
+	return r.reply, failure
 }
 
 // reread gets the metadata that a slim Ingress lacks. It lists the one name,
@@ -154,9 +145,7 @@ func (c *Client) WriteStatus(ingress *Ingress, addresses []Address) (json.RawMes
 //
 //bundle:apart
 func (c *Client) reread(slim *Ingress) (*Ingress, *Failure) {
-	query := url.Values{}
-	query.Set("fieldSelector", "metadata.name="+slim.Name)
-	found, failure := c.items(&request{verb: "list", resource: Ingresses, namespace: slim.Namespace, query: query})
+	found, failure := c.items(&request{resource: Ingresses, namespace: slim.Namespace, query: "&fieldSelector=metadata.name%3D" + slim.Name})
 	for _, object := range found {
 		if whole, err := DecodeIngress(object); err == nil && whole.Version == slim.Version {
 			return whole, failure

@@ -116,8 +116,7 @@ func NewStore(resource Resource) *Store {
 
 // Object is one version of an object that a Store can hold.
 type Object struct {
-	Name    string
-	Version string
+	Name string
 
 	wire *wireObject
 	raw  json.RawMessage
@@ -129,7 +128,7 @@ func DecodeObject(object json.RawMessage) (*Object, error) {
 	if json.Unmarshal(object, wire) != nil || wire.Metadata.Name == "" {
 		return nil, errNotAPI
 	}
-	return &Object{Name: wire.Metadata.Name, Version: wire.Metadata.ResourceVersion, wire: wire, raw: object}, nil
+	return &Object{Name: wire.Metadata.Name, wire: wire, raw: object}, nil
 }
 
 // Put puts an object into the Store, or takes it out.

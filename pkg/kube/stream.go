@@ -1,23 +1,24 @@
 package kube
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
 	"math/rand"
 	"net/http"
 	"net/url"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
 )
 
 const (
-	// A watch lasts between minWatch and twice that. client-go's last minutes,
+	// A watch lasts between minWatch seconds and twice that. client-go's last minutes,
 	// but it pings idle connections. Go 1.22's net/http cannot, so a watch that
 	// the server fails to end on time is how a silent connection shows.
-	minWatch = 45 * time.Second
+	minWatch = 45
 	// steadyWatch is how long a watch must last for earlier failures to be
 	// forgotten. Less would let lists that expire at once follow with no pause.
 	steadyWatch = 30 * time.Second
@@ -42,11 +43,10 @@ type Stream struct {
 	// if the list is complete.
 	Begin func()
 	Item  func(object json.RawMessage) error
-	End   func() error
-	// Event is given each change, and returns the object's version. A deleted
-	// object may only have left the selector, and then its metadata is stale: it
-	// must never be written.
-	Event func(object json.RawMessage, deleted bool) (string, error)
+	End   func()
+	// Event is given each change. A deleted object may only have left the
+	// selector, and then its metadata is stale: it must never be written.
+	Event func(object json.RawMessage, version string, deleted bool) error
 	// Health is given each failure, and nil when a watch opens.
 	Health func(failure *Failure)
 
@@ -54,6 +54,10 @@ type Stream struct {
 	version  string
 	listed   bool
 	failures int
+	// These are of the present watch: the version and the number of its events, and the status in an ERROR event.
+	reached string
+	events  int
+	status  *apiStatus
 }
 
 // Step lists if that is due, watches once, and pauses after a failure.
@@ -94,92 +98,62 @@ func (c *Client) Pause(failure *Failure, failures int, optional bool) {
 
 func (s *Stream) listAndWatch() *Failure {
 	// Cleared while in use, so that a panic in a callback leads to a new list.
-	version := s.version
+	s.reached = s.version
 	s.version = ""
-	if version == "" {
+	r := &request{resource: s.Source.Resource, namespace: s.Source.Namespace, selector: s.Selector}
+	if s.reached == "" {
 		all := &listing{begin: s.Begin, item: s.Item}
-		if failure := s.Client.list(s.request("list"), all); failure != nil {
+		if failure := s.Client.list(r, all); failure != nil {
 			return failure
 		}
-		if err := s.End(); err != nil {
-			return &Failure{Message: err.Error(), request: s.request("list"), server: s.Client.server}
-		}
+		s.End()
 		s.listed = true
-		version = all.metadata.ResourceVersion
+		s.reached = all.metadata.ResourceVersion
 	}
-
-	w := &watch{stream: s, version: version}
-	failure := w.run()
-	s.version = w.version
+	failure := s.watch(r)
+	s.version = s.reached
 	return failure
 }
 
-func (s *Stream) request(verb string) *request {
-	r := &request{verb: verb, resource: s.Source.Resource, namespace: s.Source.Namespace, query: url.Values{}}
-	if s.Selector != "" {
-		r.query.Set("labelSelector", s.Selector)
-	}
-	return r
-}
-
-// watch is one watch request.
-type watch struct {
-	stream *Stream
-	// version is that of the last event applied; empty when there is a gap.
-	version string
-	events  int
-	// status is that of an ERROR event.
-	status apiStatus
-}
-
-type watchEvent struct {
-	Type   string
-	Object json.RawMessage
-}
-
-func (w *watch) run() *Failure {
-	s := w.stream
-	r := s.request("watch")
-	r.timeout = minWatch + time.Duration(rand.Int63n(int64(minWatch)))
-	r.query.Set("watch", "true")
-	r.query.Set("allowWatchBookmarks", "true")
-	r.query.Set("resourceVersion", w.version)
+func (s *Stream) watch(r *request) *Failure {
 	var opened time.Time
-	failure := s.Client.send(r, func(body *json.Decoder) error {
+	s.events = 0
+	s.status = &apiStatus{}
+	r.verb = "watch"
+	r.seconds = minWatch + rand.Intn(minWatch)
+	r.query = "&watch=true&allowWatchBookmarks=true&timeoutSeconds=" + strconv.Itoa(r.seconds) + "&resourceVersion=" + url.QueryEscape(s.reached)
+	r.read = func(body *json.Decoder) error {
 		opened = time.Now()
 		s.Health(nil)
-		err := w.next(body)
+		var err error
 		for err == nil {
-			err = w.next(body)
+			err = s.next(body)
 		}
 		if !errors.Is(err, io.EOF) {
 			return err
 		}
-		if w.events == 0 && time.Since(opened) < time.Second {
+		if s.events == 0 && time.Since(opened) < time.Second {
 			return errors.New("the watch was closed at once")
 		}
 		return nil
-	})
-	if failure == nil {
+	}
+	failure := s.Client.send(r)
+	lasted := time.Since(opened)
+	if opened.IsZero() {
+		lasted = 0
+	}
+	if s.status.Code != 0 {
+		failure.setStatus(s.status)
+	}
+	// Load balancers cut long requests. A watch that worked just resumes.
+	if failure == nil || (failure.Code == 0 && !failure.silent && s.reached != "" && (s.events > 0 || lasted >= time.Second)) {
 		s.failures = 0
 		return nil
-	}
-	var lasted time.Duration
-	if !opened.IsZero() {
-		lasted = time.Since(opened)
-	}
-	if w.status.Code != 0 {
-		failure.setStatus(w.status)
 	}
 	// The server may refuse the version itself: 410 for an old one, 504 for one
 	// from the future, as after a restore of etcd.
 	if failure.Refused() || failure.Code == http.StatusGatewayTimeout {
-		w.version = ""
-	}
-	// Load balancers cut long requests. A watch that worked just resumes.
-	if failure.Code == 0 && !failure.silent && w.version != "" && (w.events > 0 || lasted >= time.Second) {
-		s.failures = 0
-		return nil
+		s.reached = ""
 	}
 	if lasted >= steadyWatch {
 		s.failures = 0
@@ -187,42 +161,46 @@ func (w *watch) run() *Failure {
 	return failure
 }
 
-func (w *watch) next(body *json.Decoder) error {
-	var event watchEvent
-	if err := body.Decode(&event); err != nil {
-		// Unlike a cut, garbage may come again from the same version.
-		var garbage *json.SyntaxError
-		if errors.As(err, &garbage) {
-			w.version = ""
-		}
+type watchEvent struct {
+	Type   string
+	Object json.RawMessage
+}
+
+func (s *Stream) next(body *json.Decoder) error {
+	event := &watchEvent{}
+	err := body.Decode(event)
+	version := VersionOf(event.Object)
+	if err == nil && (event.Type == "MODIFIED" || event.Type == "ADDED" || event.Type == "DELETED") && s.Event(event.Object, version, event.Type == "DELETED") != nil {
+		version = ""
+	}
+	if err != nil || version == "" || event.Type == "ERROR" {
+		return s.breakOff(event, err)
+	}
+	s.reached = version
+	s.events++
+	return nil
+}
+
+// breakOff ends a watch, which can be resumed only after a cut or a request to slow down. Garbage may come again from the same version.
+//
+//bundle:apart
+func (s *Stream) breakOff(event *watchEvent, err error) error {
+	var garbage *json.SyntaxError
+	if err != nil && !errors.As(err, &garbage) {
 		return err
 	}
 	if event.Type == "ERROR" {
-		_ = json.Unmarshal(event.Object, &w.status)
-		if w.status.Code != http.StatusTooManyRequests {
-			w.version = ""
-		}
-		return errNotAPI
+		_ = json.Unmarshal(event.Object, s.status)
 	}
-	var version string
-	var err error
-	if event.Type == "MODIFIED" || event.Type == "ADDED" || event.Type == "DELETED" {
-		version, err = w.stream.Event(event.Object, event.Type == "DELETED")
-	} else {
-		version = VersionOf(event.Object)
+	if s.status.Code != http.StatusTooManyRequests {
+		s.reached = ""
 	}
-	if err != nil || version == "" {
-		w.version = ""
-		return errNotAPI
-	}
-	w.version = version
-	w.events++
-	return nil
+	return errNotAPI
 }
 
 // VersionOf finds an object's resourceVersion without decoding it. The API server writes that before any label or annotation.
 func VersionOf(object json.RawMessage) string {
-	_, rest, _ := bytes.Cut(object, []byte(`"resourceVersion":"`))
-	version, _, _ := bytes.Cut(rest, []byte(`"`))
-	return string(version)
+	_, rest, _ := strings.Cut(string(object), `"resourceVersion":"`)
+	version, _, _ := strings.Cut(rest, `"`)
+	return strings.Clone(version)
 }

@@ -62,22 +62,22 @@ func TestLevels(t *testing.T) {
 
 func TestAProblemIsLoggedOnceAndResolvedOnce(t *testing.T) {
 	log, lines := fileLogger(t, "INFO")
-	problems, now := NewProblems(log), time.Now()
+	problems, now := NewProblems(log), time.Hour
 	problems.Raise("a", "down", Error, "it is down; fix it")
 	problems.Raise("b", "down", Error, "it is down; fix it")
 	problems.Clear("a")
 	problems.Settle(now)
-	problems.Settle(now.Add(time.Hour))
+	problems.Settle(now + time.Hour)
 	if len(problems.List()) != 1 {
 		t.Fatalf("one owner still has it, but the list is %q", problems.List())
 	}
 
 	problems.Clear("b")
-	problems.Settle(now.Add(time.Hour))
+	problems.Settle(now + time.Hour)
 	problems.Raise("b", "down", Error, "it is down; fix it") // back at once
 	problems.Clear("b")
-	problems.Settle(now.Add(2 * time.Hour))
-	problems.Settle(now.Add(2*time.Hour + calm))
+	problems.Settle(now + 2*time.Hour)
+	problems.Settle(now + 2*time.Hour + calm)
 	problems.Raise("a", "down", Error, "it is down again")
 
 	if got, want := strings.Join(lines(), "|"), "ERR it is down; fix it|INF Resolved: it is down|ERR it is down again"; got != want {

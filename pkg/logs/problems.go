@@ -29,8 +29,8 @@ type Problems struct {
 type problem struct {
 	message string
 	owners  int
-	// calmSince is when Settle first found no owner.
-	calmSince time.Time
+	// overAt is set once Settle has found no owner.
+	overAt time.Duration
 }
 
 // NewProblems returns an empty set that logs to log.
@@ -51,7 +51,7 @@ func (p *Problems) Raise(owner, key string, level Level, message string) {
 	}
 	found.message = message
 	found.owners++
-	found.calmSince = time.Time{}
+	found.overAt = 0
 	p.byOwner[owner] = found
 }
 
@@ -79,33 +79,23 @@ func (p *Problems) OnCalm(calmed func()) {
 	p.calmed = calmed
 }
 
-// Calming reports whether a problem has gone that Settle has yet to log as over.
-func (p *Problems) Calming() bool {
+// Settle logs and forgets the problems that are over. It reports whether others may be soon, and it is to be called again.
+func (p *Problems) Settle(now time.Duration) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, found := range p.byKey {
-		if found.owners == 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// Settle logs and forgets the problems that are over. Call it regularly while Calming.
-func (p *Problems) Settle(now time.Time) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	calming := false
 	for key, found := range p.byKey {
-		if found.owners > 0 {
-			continue
+		if found.owners == 0 && found.overAt == 0 {
+			found.overAt = now + calm
 		}
-		if found.calmSince.IsZero() {
-			found.calmSince = now
-		} else if now.Sub(found.calmSince) >= calm {
+		if found.owners == 0 && now >= found.overAt {
 			delete(p.byKey, key)
 			p.log.Log(Info, "Resolved: "+strings.Split(found.message, "; ")[0])
+		} else if found.owners == 0 {
+			calming = true
 		}
 	}
+	return calming
 }
 
 // List returns the messages of the current problems, sorted.

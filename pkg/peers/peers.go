@@ -55,12 +55,12 @@ type Peers struct {
 	// Next is when Update is due even if the View does not change.
 	Next time.Duration
 
-	started time.Duration
-	members map[string]*member
-	round   int
-	// progressAt is when another replica last wrote what this one would have.
-	progressAt time.Duration
-	slowUntil  time.Duration
+	// ProgressAt is when another replica last wrote what this one would have.
+	ProgressAt time.Duration
+
+	started, slowUntil time.Duration
+	members            map[string]*member
+	round              int
 }
 
 type member struct {

@@ -159,7 +159,7 @@ func TestTurns(t *testing.T) {
 	} {
 		r := newReplica(t)
 		r.see(c.ahead + " m")
-		r.p.Progress(r.now + c.progress)
+		r.p.ProgressAt = r.now + c.progress
 		r.p.Answered(c.reply, r.now)
 		if got := r.p.TurnAt(r.now, c.ingresses, r.now+c.now) - r.now; got != c.want {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
@@ -172,7 +172,7 @@ func TestTheFirstReplicaWaitsOnlyForItsReads(t *testing.T) {
 	r.list("m z")
 	r.expect("a turn for z's pod", r.p.TurnAt(r.now, 1, r.now) == r.now+1500*time.Millisecond)
 	r.see("m z")
-	r.p.Progress(r.now + time.Second)
+	r.p.ProgressAt = r.now + time.Second
 	r.expect("no wait, whoever makes progress", r.p.TurnAt(r.now, 1, r.now) <= r.now)
 }
 

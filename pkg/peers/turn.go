@@ -29,17 +29,12 @@ func (p *Peers) TurnAt(due time.Duration, ingresses int, now time.Duration) time
 	since, step := due, turn
 	// Progress extends the wait, but not for ever: the writer may never come to this Ingress.
 	if now-due < time.Minute+time.Duration(ingresses)*100*time.Millisecond {
-		since = queue.Later(due, p.progressAt)
+		since = queue.Later(due, p.ProgressAt)
 	}
 	if now < p.slowUntil {
 		step = slowTurn
 	}
 	return queue.Later(p.Standing.NotBefore, since+time.Duration(rank)*step)
-}
-
-// Progress records that another replica has made a write.
-func (p *Peers) Progress(now time.Duration) {
-	p.progressAt = now
 }
 
 // Answered records how long a write of this replica took.

@@ -5,11 +5,10 @@ import (
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
-	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
 )
 
-// startRouteCheck needs the lock. The check itself takes it only to fetch Subjects and to hand in Findings.
-func (p *Publisher) startRouteCheck() {
+// prepareRouteCheck needs the lock. The check itself takes it only to fetch Subjects and to hand in Findings.
+func (p *Publisher) prepareRouteCheck(provide func(json.RawMessage)) {
 	traefik := p.config.Options.Rules.Traefik
 	access, err := routers.NewAccess(traefik)
 	if err != nil {
@@ -17,40 +16,34 @@ func (p *Publisher) startRouteCheck() {
 		return
 	}
 	traefik.Routes.Accept = p.config.Accept
-	p.poller = routine.NewAlarm(p.group.Context)
 	lookups := &routers.Lookups{Read: p.client.GetBackend, Problems: p.config.Problems, Options: traefik.Routes, Found: p.found}
-	poller := &routers.Poller{
-		Access: access, Checker: routers.NewChecker(traefik, p.subjects, lookups), Context: p.group.Context, Alarm: p.poller,
-		NGINX: p.config.Options.Rules.NGINX, Eager: p.config.RouteCheck == routers.Require, Edits: p.countEdits, Outages: p.countOutages, Fails: p.checkFails,
+	p.poller = &routers.Poller{
+		Access: access, Checker: routers.NewChecker(traefik, p.subjects, lookups), Context: p.group.Context, Alarm: p.checker,
+		NGINX: p.config.Options.Rules.NGINX, Eager: p.config.RouteCheck == routers.Require, Counts: p.countNews, Fails: p.checkFails,
 	}
 	p.group.Repeat(func() bool {
 		if configuration := access.Configuration(); configuration != "" {
-			p.provide(json.RawMessage(configuration))
+			provide(json.RawMessage(configuration))
 		}
-		for p.group.Context.Err() == nil && !p.mayCheck() {
-			routine.Sleep(p.group.Context, 200*time.Millisecond)
-		}
-		p.group.Repeat(poller.Step)
 		return false
 	})
 }
 
-func (p *Publisher) mayCheck() bool {
-	p.lock.Mutex.Lock()
-	defer p.lock.Mutex.Unlock()
-	return p.engine.MayCheck(p.elapsed())
+func (p *Publisher) wakeRouteCheck(now time.Duration) {
+	if p.poller != nil && !p.checking && p.engine.MayCheck(now) {
+		p.checking = true
+		p.group.Repeat(p.poller.Step)
+	}
+	if p.edits != p.engine.Edits {
+		p.edits = p.engine.Edits
+		p.checker.Set(0)
+	}
 }
 
-func (p *Publisher) countEdits() int {
+func (p *Publisher) countNews() (int, int) {
 	p.lock.Mutex.Lock()
 	defer p.lock.Mutex.Unlock()
-	return p.engine.Edits
-}
-
-func (p *Publisher) countOutages() int {
-	p.lock.Mutex.Lock()
-	defer p.lock.Mutex.Unlock()
-	return p.engine.Known.Outages()
+	return p.engine.Edits, p.engine.Known.Outages()
 }
 
 func (p *Publisher) subjects() []*routers.Subject {
@@ -60,9 +53,9 @@ func (p *Publisher) subjects() []*routers.Subject {
 }
 
 func (p *Publisher) found(subject *routers.Subject, finding *routers.Finding) bool {
-	p.lock.Enter()
+	now := p.lock.Enter()
 	defer p.lock.Leave()
-	return p.engine.Found(subject, finding)
+	return p.engine.Found(subject, finding, now)
 }
 
 func (p *Publisher) checkFails(err error) {

@@ -11,67 +11,70 @@ import (
 type worker struct {
 	p   *Publisher
 	job *engine.Job
+	// locked means that it has the lock.
+	locked bool
 }
 
-func (p *Publisher) startWorker(job *engine.Job) {
-	w := &worker{p: p, job: job}
-	p.group.Repeat(w.step)
+func (p *Publisher) startWorker() {
+	w := &worker{p: p}
+	p.group.Repeat(w.work)
 }
 
-func (w *worker) step() bool {
-	job := w.job
-	if job == nil {
-		return false
+// work is one loop with no defer, so that the bundle pays for its size once.
+func (w *worker) work() bool {
+	defer w.abandon()
+	p, sent := w.p, false
+	for p.group.Context.Err() == nil {
+		now := p.lock.Enter()
+		w.locked = true
+		if w.job != nil {
+			p.engine.Finish(w.job, now)
+		}
+		if sent {
+			p.counts.Count(w.job.Failure, now-w.job.Due)
+		}
+		job := p.engine.Take(now)
+		w.job = job
+		w.locked = false
+		p.lock.Leave()
+		if job == nil {
+			break
+		}
+		target := job.Ingress
+		if len(job.Addresses) == 0 {
+			target = p.readAfresh(job)
+		}
+		if sent = target != nil; sent {
+			reply, failure := p.client.WriteStatus(target, job.Addresses)
+			job.Reply = reply
+			job.Failure = failure
+		}
 	}
-	defer w.abandon(job)
-	target := job.Ingress
-	if len(job.Addresses) == 0 {
-		target = w.readAfresh()
-	}
-	if target != nil {
-		reply, failure := w.p.client.WriteStatus(target, job.Addresses)
-		job.Reply = reply
-		job.Failure = failure
-	}
-	if w.p.group.Context.Err() == nil {
-		w.finish(target != nil)
-	}
-	return true
+	return false
 }
 
 // readAfresh returns the version from which to withdraw an address, if any.
-//
-//bundle:apart
-func (w *worker) readAfresh() *kube.Ingress {
+func (p *Publisher) readAfresh(job *engine.Job) *kube.Ingress {
 	var none *kube.Ingress
-	fresh, failure := w.p.client.GetIngress(w.job.Ingress.Namespace, w.job.Ingress.Name)
-	w.p.lock.Enter()
-	defer w.p.lock.Leave()
-	if failure == nil && w.p.engine.MayWithdraw(w.job, fresh) {
+	fresh, failure := p.client.GetIngress(job.Ingress.Namespace, job.Ingress.Name)
+	p.lock.Enter()
+	defer p.lock.Leave()
+	if fresh != nil && p.engine.MayWithdraw(job, fresh) {
 		return fresh
 	} else if failure != nil && failure.Code != http.StatusNotFound {
-		w.job.Failure = failure
+		job.Failure = failure
 	}
 	return none
 }
 
-func (w *worker) finish(sent bool) {
-	p, job := w.p, w.job
-	now := p.lock.Enter()
-	defer p.lock.Leave()
-	p.engine.Finish(job, now)
-	if sent {
-		p.counts.Count(job.Failure, now-job.Due)
-	}
-	w.job = p.engine.Take(now)
-}
-
-// abandon frees the Ingress of a job that a panic has kept from finishing.
-func (w *worker) abandon(job *engine.Job) {
-	if w.job == job {
+// abandon frees the lock and the Ingress of a job, if a panic has kept them.
+func (w *worker) abandon() {
+	if !w.locked {
 		w.p.lock.Mutex.Lock()
-		defer w.p.lock.Mutex.Unlock()
-		w.p.engine.Abandon(job)
+	}
+	defer w.p.lock.Mutex.Unlock()
+	if w.locked = false; w.job != nil {
+		w.p.engine.Abandon(w.job)
 		w.job = nil
 	}
 }

@@ -5,37 +5,55 @@
 // clock, and zero is no time at all.
 package queue
 
-// Line is first in, first out. A key is in it at most once. The zero Line is empty.
-type Line struct {
-	// Length is the number of keys in it.
-	Length int
+// Where a key stands in a Line.
+const (
+	behind = 1 + iota
+	ahead
+)
 
-	// order may still have the places of keys that were removed.
-	order []string
-	in    map[string]bool
+// Line is first in, first out, but for urgent keys, which go ahead of all others. A key is in it at most once. The zero Line is empty.
+type Line struct {
+	// Length is the number of keys in it, and Urgent of those that are.
+	Length, Urgent int
+
+	// front and back may still have the places of keys that were removed.
+	front, back []string
+	in          map[string]int
 }
 
-// Add puts a key at the end, unless it is in the line.
-func (l *Line) Add(key string) {
+// Add lines a key up. One that waits already can only move forward.
+func (l *Line) Add(key string, urgent bool) {
 	if l.Length == 0 {
-		l.in = map[string]bool{}
+		l.in = map[string]int{}
 	}
-	if !l.in[key] {
-		l.in[key] = true
-		l.order = append(l.order, key)
+	was := l.in[key]
+	if was == 0 {
 		l.Length++
+	}
+	if urgent && was != ahead {
+		l.in[key] = ahead
+		l.front = append(l.front, key)
+		l.Urgent++
+	} else if was == 0 {
+		l.in[key] = behind
+		l.back = append(l.back, key)
 	}
 }
 
 // Remove takes a key out, and reports whether it was in the line.
 func (l *Line) Remove(key string) bool {
-	if !l.in[key] {
+	was := l.in[key]
+	if was == 0 {
 		return false
 	}
 	delete(l.in, key)
+	if was == ahead {
+		l.Urgent--
+	}
 	if l.Length--; l.Length == 0 {
 		// A long line gives its memory back.
-		l.order = nil
+		l.front = nil
+		l.back = nil
 		l.in = nil
 	}
 	return true
@@ -43,51 +61,15 @@ func (l *Line) Remove(key string) bool {
 
 // Next takes out the first key. It returns "" if there is none.
 func (l *Line) Next() string {
-	for l.Length > 0 {
-		key := l.order[0]
-		l.order = l.order[1:]
-		if l.Remove(key) {
-			return key
-		}
+	key := ""
+	for l.Urgent > 0 && l.in[key] != ahead {
+		key = l.front[0]
+		l.front = l.front[1:]
 	}
-	return ""
-}
-
-// Work is a line in which urgent keys go ahead of all others.
-type Work struct {
-	urgent *Line
-	bulk   *Line
-}
-
-// NewWork returns an empty one.
-func NewWork() *Work {
-	return &Work{urgent: &Line{}, bulk: &Line{}}
-}
-
-// Add lines a key up. One that waits already can only move forward.
-func (w *Work) Add(key string, urgent bool) {
-	if urgent {
-		w.bulk.Remove(key)
-		w.urgent.Add(key)
-	} else if !w.urgent.in[key] {
-		w.bulk.Add(key)
+	for l.Length > 0 && l.in[key] == 0 {
+		key = l.back[0]
+		l.back = l.back[1:]
 	}
-}
-
-// Remove takes a key out, and reports whether it was in the line.
-func (w *Work) Remove(key string) bool {
-	return w.urgent.Remove(key) || w.bulk.Remove(key)
-}
-
-// Next takes out the first key. It returns "" if there is none.
-func (w *Work) Next() string {
-	if w.urgent.Length > 0 {
-		return w.urgent.Next()
-	}
-	return w.bulk.Next()
-}
-
-// Waiting reports whether any key waits, or without bulk any urgent one.
-func (w *Work) Waiting(bulk bool) bool {
-	return w.urgent.Length > 0 || (bulk && w.bulk.Length > 0)
+	l.Remove(key)
+	return key
 }

@@ -25,30 +25,32 @@ func expect(t *testing.T, got, want string) {
 func TestALineHoldsEachKeyOnceInItsOrder(t *testing.T) {
 	l := &Line{}
 	for _, key := range strings.Fields("c a c b d") {
-		l.Add(key)
+		l.Add(key, false)
 	}
 	expect(t, fmt.Sprint(l.Remove("b"), l.Remove("b"), l.Length), "true false 3")
 	expect(t, drain(func() string { return l.Next() }), "c a d")
-	l.Add("a")
+	l.Add("a", false)
 	expect(t, drain(func() string { return l.Next() }), "a")
 }
 
-func TestWorkOnlyMovesForward(t *testing.T) {
-	w := NewWork()
-	for _, key := range strings.Fields("a b c! b! c a") {
-		w.Add(key[:1], len(key) > 1)
+func TestAKeyOnlyMovesForward(t *testing.T) {
+	l := &Line{}
+	for _, key := range strings.Fields("a b c! b! c a c!") {
+		l.Add(key[:1], len(key) > 1)
 	}
-	expect(t, fmt.Sprint(w.Waiting(true)), "true")
-	expect(t, drain(func() string { return w.Next() }), "c b a")
-	expect(t, fmt.Sprint(w.Waiting(true)), "false")
+	expect(t, fmt.Sprint(l.Length, l.Urgent), "3 2")
+	expect(t, drain(func() string { return l.Next() }), "c b a")
+	expect(t, fmt.Sprint(l.Length, l.Urgent), "0 0")
 }
 
-func TestUrgentWorkCanBeAskedForAlone(t *testing.T) {
-	w := NewWork()
-	w.Add("a", false)
-	expect(t, fmt.Sprint(w.Waiting(true), w.Waiting(false)), "true false")
-	w.Add("a", true)
-	expect(t, fmt.Sprint(w.Waiting(true), w.Waiting(false)), "true true")
+func TestAKeyThatWasUrgentOnceDoesNotGoAheadAgain(t *testing.T) {
+	l := &Line{}
+	l.Add("a", false)
+	l.Add("b", true)
+	l.Add("c", true)
+	l.Remove("b")
+	l.Add("b", false)
+	expect(t, drain(func() string { return l.Next() }), "c a b")
 }
 
 func TestTimersNeverRingEarlyAndHoldOneTimeForAKey(t *testing.T) {

@@ -34,10 +34,9 @@ type Retry struct {
 // outage is the Ingresses that fail for one cause.
 type outage struct {
 	members int
-	// first holds those that have failed only once, since their fault may be brief.
-	first *Line
-	rest  *Line
-	next  time.Duration
+	// In line, those that have failed only once are urgent, since their fault may be brief.
+	line *Line
+	next time.Duration
 }
 
 // Retries paces the writes that have failed. Each has a pause of its own, which
@@ -89,7 +88,7 @@ func (r *Retries) Fail(key, namespace string, failure *kube.Failure, watchDown b
 	if cause != retry.Cause {
 		r.leave(key, retry, false, now)
 		if r.outages[cause] == nil {
-			r.outages[cause] = &outage{first: &Line{}, rest: &Line{}}
+			r.outages[cause] = &outage{line: &Line{}}
 		}
 		r.outages[cause].members++
 	}
@@ -98,11 +97,7 @@ func (r *Retries) Fail(key, namespace string, failure *kube.Failure, watchDown b
 	retry.Own = failure.Refused() || failure.Outdated()
 	retry.Held = true
 	o := r.outages[cause]
-	if retry.failures == 1 {
-		o.first.Add(key)
-	} else {
-		o.rest.Add(key)
-	}
+	o.line.Add(key, retry.failures == 1)
 	r.Next = Sooner(r.Next, Later(o.next, now))
 	return retry
 }
@@ -140,21 +135,18 @@ func (r *Retries) leave(key string, retry *Retry, through bool, now time.Duratio
 	}
 	retry.Cause = ""
 	retry.Reason = ""
+	retry.Own = false
 }
 
 func (r *Retries) unhold(key string, retry *Retry) {
 	retry.Held = false
 	if o := r.outages[retry.Cause]; o != nil {
-		o.first.Remove(key)
-		o.rest.Remove(key)
+		o.line.Remove(key)
 	}
 }
 
 func (r *Retries) releaseOne(o *outage) bool {
-	key := o.first.Next()
-	if key == "" {
-		key = o.rest.Next()
-	}
+	key := o.line.Next()
 	if key != "" {
 		r.byKey[key].Held = false
 		r.released = append(r.released, key)
@@ -169,7 +161,7 @@ func (r *Retries) Release(now time.Duration) []string {
 		if now >= o.next && r.releaseOne(o) {
 			o.next = now + time.Second
 		}
-		if o.first.Length+o.rest.Length > 0 {
+		if o.line.Length > 0 {
 			r.Next = Sooner(r.Next, o.next)
 		}
 	}

@@ -53,7 +53,7 @@ func (j *trial) ended(found *reach) bool {
 	for _, each := range j.table.byHost[found.probe.host] {
 		for _, one := range each.routers {
 			for _, name := range one.Using {
-				if !one.TCP && one.TLS != nil && found.covered[slot(one, name)] && (j.subject.Secure[name] || j.door(name).scheme == "https") && one.Name > first {
+				if !one.TCP && one.TLS != nil && found.covered[slot(one, name)] && (j.subject.Plan.Secure[name] || j.door(name).scheme == "https") && one.Name > first {
 					first = one.Name
 				}
 			}
@@ -92,7 +92,7 @@ func (j *trial) question(path string, found *reach) {
 		j.doubt("acme-solver")
 	}
 	if j.request.tls && !found.secure {
-		for name := range j.subject.Secure {
+		for name := range j.subject.Plan.Secure {
 			// Clients that come by HTTPS reach Traefik, and would get a 404.
 			if j.door(name).tls {
 				j.risk("no-tls-router")

@@ -23,10 +23,11 @@ type Subject struct {
 	// Ingress is lent for one check. Kept for longer, it would outlast the next write of its status.
 	Ingress *kube.Ingress
 	Verdict *served.Verdict
-	// Exposed names the entry points where clients arrive.
-	Exposed []string
-	// Secure has those to which the Service sends its port 443.
-	Secure map[string]bool
+	// Plan has the entry points where clients arrive.
+	Plan *plan.Plan
+	// Sum and Generation are those of the Ingress.
+	Sum        uint32
+	Generation int64
 	// Move means that its next write would take DNS from another controller.
 	Move bool
 	// Edited means that this replica has seen another version, whose routers Traefik may still have.
@@ -34,23 +35,21 @@ type Subject struct {
 	// WasNGINX means that an earlier version was for the ingress-nginx provider, which may load it yet.
 	WasNGINX bool
 
-	// sum and generation are those of the Ingress.
-	sum        uint32
-	generation int64
 	// edit is shared by those that differ only in their entry points, or in being a move.
 	edit *bool
 }
 
-// Follow returns the Subject of an Ingress, which is the last one if nothing that
-// Traefik reads has changed.
-func Follow(last *Subject, key string, ingress *kube.Ingress, verdict *served.Verdict, made *plan.Plan, move bool) *Subject {
-	exposed, secure := made.Exposed, made.Secure
-	same := last != nil && last.generation == ingress.Generation && last.sum == ingress.Sum && last.Verdict.NGINX == verdict.NGINX && last.Verdict.Both == verdict.Both
-	if same && last.Move == move && (last.Verdict == verdict || reflect.DeepEqual(last.Verdict, verdict)) && reflect.DeepEqual(last.Exposed, exposed) && reflect.DeepEqual(last.Secure, secure) {
-		return last
+// Follow returns the next Subject of an Ingress, or the last one if nothing that Traefik reads has changed.
+func Follow(last, next *Subject) *Subject {
+	next.edit = new(bool)
+	if last == nil {
+		return next
 	}
-	next := &Subject{Key: key, Verdict: verdict, Exposed: exposed, Secure: secure, Move: move, Edited: last != nil, sum: ingress.Sum, generation: ingress.Generation, edit: new(bool)}
-	if same {
+	next.Edited = true
+	if last.Generation == next.Generation && last.Sum == next.Sum && last.Verdict.NGINX == next.Verdict.NGINX && last.Verdict.Both == next.Verdict.Both {
+		if last.Move == next.Move && reflect.DeepEqual(last.Verdict, next.Verdict) && reflect.DeepEqual(last.Plan.Exposed, next.Plan.Exposed) && reflect.DeepEqual(last.Plan.Secure, next.Plan.Secure) {
+			return last
+		}
 		next.Edited = last.Edited
 		next.edit = last.edit
 	}

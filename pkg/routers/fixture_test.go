@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/plan"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
@@ -32,7 +33,7 @@ func subject(t *testing.T, annotations, spec string) *Subject {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Subject{Key: ingress.Key(), Ingress: ingress, Verdict: &served.Verdict{}, Exposed: []string{"web"}, edit: new(bool)}
+	return &Subject{Key: ingress.Key(), Ingress: ingress, Verdict: &served.Verdict{}, Plan: &plan.Plan{Exposed: []string{"web"}}, edit: new(bool)}
 }
 
 // listed is an enabled router of apps/shop on web. Later fields replace earlier ones.

@@ -99,10 +99,10 @@ func judge(s *Subject, nginx bool, t *table, doors map[string]*door, crowded boo
 	q := newRequest(s.Ingress, nginx)
 	found := &result{request: q, routed: true, owned: true, exact: true, vague: tight}
 	j := &trial{table: t, subject: s, request: q, doors: doors, exposed: map[string]bool{}, crowded: crowded, result: found}
-	for _, name := range s.Exposed {
+	for _, name := range s.Plan.Exposed {
 		j.exposed[name] = true
 	}
-	if len(s.Exposed) == 0 {
+	if len(s.Plan.Exposed) == 0 {
 		for _, each := range s.Verdict.EntryPoints {
 			j.exposed[each.Name] = true
 		}
@@ -336,7 +336,7 @@ func (found *reach) serve(each *router, name string) {
 
 // fronted reports whether a balancer may end TLS for an entry point. A redirect to HTTPS then lets those requests through.
 func (j *trial) fronted(name string) bool {
-	return j.subject.Secure[name] && j.door(name).trusting
+	return j.subject.Plan.Secure[name] && j.door(name).trusting
 }
 
 // redirects reports whether the ingress-nginx provider has a router lead to HTTPS. A middleware

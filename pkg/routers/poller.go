@@ -46,10 +46,8 @@ type Poller struct {
 	NGINX bool
 	// Eager means that an unrouted Ingress waits for its first address.
 	Eager bool
-	// Edits returns the number of Subjects so far.
-	Edits func() int
-	// Outages returns a number that changes when a watch of Ingresses fails, and is negative while one is down.
-	Outages func() int
+	// Counts returns the number of Subjects so far, and one that changes when a watch of Ingresses fails, and is negative while that is down.
+	Counts func() (int, int)
 	// Fails is given the error with its fix when the check cannot work, and nil when it does again.
 	Fails func(err error)
 
@@ -70,7 +68,8 @@ func (p *Poller) Step() bool {
 	p.Alarm.Wait()
 	p.Alarm.Set(slow) // in case of a panic
 	now := time.Now()
-	if edits := p.Edits(); edits != p.edits {
+	edits, outages := p.Counts()
+	if edits != p.edits {
 		p.edits = edits
 		p.newsAt = now
 		p.Checker.open = true
@@ -79,7 +78,7 @@ func (p *Poller) Step() bool {
 		}
 	}
 	lookups := p.Checker.lookups
-	if outages := p.Outages(); outages != p.outages || outages < 0 {
+	if outages != p.outages || outages < 0 {
 		p.outages = outages
 		p.Checker.away(now)
 	}
@@ -111,7 +110,7 @@ func (p *Poller) Step() bool {
 	routine.Sleep(p.Context, quick)
 	p.Alarm.Set(pause - quick)
 	// That may have put off a ring that came meanwhile.
-	if p.Edits() != p.edits || (!p.failed && lookups.pending) {
+	if edits, _ = p.Counts(); edits != p.edits || (!p.failed && lookups.pending) {
 		p.Alarm.Set(0)
 	}
 	return true
@@ -186,7 +185,8 @@ func (p *Poller) list() error {
 	now := time.Now()
 	p.listTook = now.Sub(askedAt)
 	// The Subjects that have come meanwhile are judged now, and need no list of their own.
-	p.edits = p.Edits()
+	edits, _ := p.Counts()
+	p.edits = edits
 	p.Checker.check(t, askedAt, now)
 
 	pause := p.listTook*thrift + time.Minute

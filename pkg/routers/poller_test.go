@@ -51,7 +51,7 @@ func TestWhatEachLookAsks(t *testing.T) {
 	s := newStory(t, static.Routes{})
 	s.edit("")
 	access := &Access{origin: server.URL, prefix: "/api/", secret: "secret", proof: "mark", transport: &http.Transport{}}
-	p := &Poller{Access: access, Checker: s.checker, Context: context.Background(), Edits: func() int { return 1 }}
+	p := &Poller{Access: access, Checker: s.checker, Context: context.Background(), Counts: func() (int, int) { return 1, 0 }}
 	look := func(what string, later time.Duration, change func(), want string) error {
 		traefik.change(change)
 		err := p.look(time.Now().Add(later))

@@ -247,7 +247,7 @@ func (j *trial) noteHTTPS(host string, found *reach) {
 		case each.TLS.CertResolver != "":
 			// It may get its certificate only once DNS leads here.
 			return
-		case name > entryPoint && (door.tls || (!j.fronted(name) && (door.scheme == "https" || j.subject.Secure[name]))):
+		case name > entryPoint && (door.tls || (!j.fronted(name) && (door.scheme == "https" || j.subject.Plan.Secure[name]))):
 			entryPoint = name
 		}
 	}

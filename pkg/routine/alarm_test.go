@@ -2,7 +2,6 @@ package routine
 
 import (
 	"context"
-	"fmt"
 	"testing"
 	"time"
 )
@@ -30,13 +29,15 @@ func TestAnAlarmRingsAtOnceThenAtItsLastTimeThenWithItsContext(t *testing.T) {
 	}
 }
 
-func TestALockIsHeldWhileLeavingAndReleasedDespiteAPanic(t *testing.T) {
-	l := &Lock{Now: func() time.Duration { return time.Hour }}
-	l.Leaving = func() { panic(fmt.Sprint("free: ", l.Mutex.TryLock())) }
-	if now := l.Enter(); now != time.Hour {
-		t.Errorf("the time is %v", now)
+func TestLeavingALockRingsItsAlarm(t *testing.T) {
+	l := &Lock{Now: func() time.Duration { return time.Hour }, Changed: NewAlarm(context.Background())}
+	l.Changed.Wait()
+	if now := l.Enter(); now != time.Hour || l.Mutex.TryLock() {
+		t.Errorf("the time is %v, or the lock is free", now)
 	}
-	if caught := Try(func() { l.Leave() }); caught != "panic: free: false" || !l.Mutex.TryLock() {
-		t.Errorf("caught %q, or the lock is still held", caught)
+	l.Leave()
+	l.Changed.Wait()
+	if !l.Mutex.TryLock() {
+		t.Error("the lock is still held")
 	}
 }

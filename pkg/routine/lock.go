@@ -9,11 +9,11 @@ import (
 //
 //bundle:single
 type Lock struct {
+	// Mutex alone is for those who change nothing.
 	Mutex sync.Mutex
-	// Now is read on entering. Leaving is called before each release, to start
-	// whatever the change has made due.
-	Now     func() time.Duration
-	Leaving func()
+	Now   func() time.Duration
+	// Changed wakes whoever starts what a change has made due.
+	Changed *Alarm
 }
 
 // Enter takes the lock, and returns the time.
@@ -25,6 +25,6 @@ func (l *Lock) Enter() time.Duration {
 
 // Leave releases the lock.
 func (l *Lock) Leave() {
-	defer l.Mutex.Unlock()
-	l.Leaving()
+	l.Changed.timer.Reset(0)
+	l.Mutex.Unlock()
 }

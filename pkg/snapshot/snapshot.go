@@ -97,8 +97,8 @@ type Counts struct {
 	Problems int
 	// WriteLimit is how many writes may be in flight now.
 	WriteLimit int
-	// Delays counts the writes that came within each of DelayBounds, in
-	// seconds, of being needed.
+	// Delays counts the writes by the first of DelayBounds, in seconds, within which
+	// they came after being needed. In a Snapshot, each includes those before it.
 	DelayBounds []float64
 	Delays      []int
 	DelaySum    float64
@@ -107,7 +107,7 @@ type Counts struct {
 // NewCounts returns them at zero.
 func NewCounts() *Counts {
 	bounds := []float64{0.01, 0.05, 0.25, 1, 5, 30, 120}
-	return &Counts{States: map[decide.State]int{}, Writes: map[Result]int{}, DelayBounds: bounds, Delays: make([]int, len(bounds))}
+	return &Counts{States: map[decide.State]int{}, Writes: map[Result]int{}, DelayBounds: bounds, Delays: make([]int, len(bounds)+1)}
 }
 
 // Count adds a write that has ended, so long after it was needed.
@@ -127,11 +127,8 @@ func (c *Counts) Count(failure *kube.Failure, delay time.Duration) {
 	if result != Written {
 		return
 	}
-	seconds := delay.Seconds()
-	c.DelaySum += seconds
-	for i := sort.SearchFloat64s(c.DelayBounds, seconds); i < len(c.Delays); i++ {
-		c.Delays[i]++
-	}
+	c.DelaySum += delay.Seconds()
+	c.Delays[sort.SearchFloat64s(c.DelayBounds, delay.Seconds())]++
 }
 
 // New returns one with only the problems of the install.
@@ -183,7 +180,11 @@ func Copy(s *Snapshot, config *engine.Config, e *engine.Engine, counts *Counts) 
 	for result, count := range counts.Writes {
 		s.Counts.Writes[result] = count
 	}
-	copy(s.Counts.Delays, counts.Delays)
+	within := 0
+	for i, count := range counts.Delays {
+		within += count
+		s.Counts.Delays[i] = within
+	}
 	s.Counts.DelaySum = counts.DelaySum
 	for _, group := range e.Groups.Shown() {
 		made := group.Plan

@@ -87,7 +87,7 @@ func (r *replica) judgeRoutes() bool {
 
 // found hands a finding in, and reports whether it was taken.
 func (r *replica) found(subject *routers.Subject, finding *routers.Finding) bool {
-	if !r.engine.Found(subject, finding) {
+	if !r.engine.Found(subject, finding, r.sim.now) {
 		return false
 	}
 	known := r.witness.files[subject.Key].route
