@@ -24,6 +24,8 @@ const (
 )
 
 // Query asks for the addresses of one Service.
+//
+//bundle:serial
 type Query struct {
 	View    *kube.View
 	Service *kube.Service

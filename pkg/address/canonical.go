@@ -2,11 +2,11 @@ package address
 
 import (
 	"net/netip"
-	"regexp"
 	"sort"
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // Limit is the most addresses that one status gets.
@@ -21,10 +21,10 @@ const (
 	IPv6 Family = "IPv6"
 )
 
-var (
-	hostnameForm = regexp.MustCompile(`^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?\.)*[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
-	// A name that ends in a number is a mistyped IP.
-	numericEnd = regexp.MustCompile(`(^|\.)[0-9]+$`)
+const (
+	hostnameForm rx.Pattern = `^([a-z0-9]([-a-z0-9]*[a-z0-9])?\.)*[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// A name that ends in a number is a mistyped IP. The limit of a label is here, where it compiles small.
+	noHostname rx.Pattern = `(^|\.)[0-9]+$|[^.]{64}`
 )
 
 // Parse returns an IP or a hostname in the form that the API accepts. Both
@@ -34,7 +34,7 @@ func Parse(text string) kube.Address {
 	if ip, err := netip.ParseAddr(name); err == nil && ip.Zone() == "" {
 		return kube.Address{IP: ip.Unmap().String()}
 	}
-	if len(name) <= 253 && hostnameForm.MatchString(name) && !numericEnd.MatchString(name) {
+	if len(name) <= 253 && rx.Has(hostnameForm, name) && !rx.Has(noHostname, name) {
 		return kube.Address{Hostname: name}
 	}
 	return kube.Address{}

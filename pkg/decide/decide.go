@@ -154,8 +154,12 @@ func (f *Facts) published() *Outcome {
 	m.ours = f.Ingress.Status
 	m.rivalAt = 0
 	out := &Outcome{State: Published, Reason: f.Plan.Reason}
-	if len(m.changes) == contestLimit && f.Now < m.changes[contestLimit-1]+calm {
-		out.Again = m.changes[contestLimit-1] + calm
+	calmAt := f.Now + calm
+	if f.Last.State == Published {
+		calmAt = f.Last.Again
+	}
+	if m.fought = m.fought && f.Now < calmAt; m.fought {
+		out.Again = calmAt
 	} else if m.told != "" {
 		out.Level = logs.Info
 	}

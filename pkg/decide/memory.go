@@ -24,8 +24,8 @@ type Memory struct {
 	rivals  int
 	// faultyAt is when it was first found unrouted, or else doubtful. withdrawAt is set once an edit has taken it away from Traefik.
 	faultyAt, withdrawAt time.Duration
-	// wrote means that this replica has written its status.
-	wrote bool
+	// wrote means that this replica has written its status, and fought that a contest was the last news.
+	wrote, fought bool
 }
 
 // Vote returns what the plans are to know of an Ingress.

@@ -15,8 +15,8 @@ const (
 	contestWindow = 10 * time.Minute
 	// catchUp is how much sooner than this one another replica may see a change.
 	catchUp = 2 * time.Second
-	// calm keeps the try of each minute out of the log.
-	calm = 90 * time.Second
+	// calm keeps each new try of a contest out of the log.
+	calm = 30 * time.Second
 )
 
 // othersWrite records a change of the status to one that this replica does not want, and reports whether a replica has made it.
@@ -41,7 +41,7 @@ func (f *Facts) othersWrite(before *kube.Ingress) bool {
 	}
 	if len(m.changes) == contestLimit {
 		m.contestedAt = f.Now
-	} else {
+	} else if !m.fought {
 		m.told = "overwritten" // so that the repair is news
 	}
 	return false
@@ -97,6 +97,7 @@ func (f *Facts) contestEnds() time.Duration {
 }
 
 func (f *Facts) contested() *Outcome {
+	f.Past.fought = true
 	if f.Ingress.Status == "" {
 		return inContest("something keeps emptying its status; look for a Traefik that serves it with publishedService on, and turn that off", f.contestEnds())
 	}

@@ -25,23 +25,8 @@ func TestOnlyThreeChangesWithinTenMinutesAreAContest(t *testing.T) {
 	s.after(59*time.Minute, "contested problem 1m0s")
 	s.now += time.Minute
 	s.write()
-	if s.out.Level != logs.Info {
-		t.Error("the hourly try is not news")
-	}
-}
-
-func TestTheTryOfEachMinuteIsNewsOnlyIfItLasts(t *testing.T) {
-	s := afterPublishing(t)
-	s.overwritten(3, "", "")
-	s.after(0, "contested WARN problem 1m0s")
-	s.now += time.Minute
-	s.write()
 	s.after(29*time.Second, "published 1s")
-	s.becomes("", "")
-	s.after(0, "contested problem 1m0s")
-	s.now += time.Minute
-	s.write()
-	s.after(30*time.Second, "published INFO")
+	s.after(time.Second, "published INFO")
 }
 
 func TestOnlyChangesToOurAddressCount(t *testing.T) {

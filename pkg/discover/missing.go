@@ -3,16 +3,16 @@ package discover
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
 // passingLabel matches the labels that differ between the pods of one install, or between its versions.
-var passingLabel = regexp.MustCompile(`hash$|generation$|version$|chart$|managed-by$|pod-name$|pod-index$|^topology\.`)
+const passingLabel rx.Pattern = `hash$|generation$|version$|chart$|managed-by$|pod-name$|pod-index$|^topology\.`
 
 // Sidecars returns, in the form of entry points, the ports of the pod that are
 // none of Traefik's own and that a Service exposes on 80 or 443.
@@ -56,7 +56,7 @@ func NoService(view *kube.View, entryPoints []static.EntryPoint) string {
 	}
 	labels := map[string]string{}
 	for key, value := range view.Pod.Labels {
-		if !passingLabel.MatchString(key) {
+		if !rx.Has(passingLabel, key) {
 			labels[key] = value
 		}
 	}

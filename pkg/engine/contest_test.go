@@ -26,7 +26,7 @@ func TestAnotherWriterIsTriedAgainHourly(t *testing.T) {
 	f.wantWrites(3)
 	f.fight(theirs, "rival", 10*time.Minute, 5*time.Second)
 	f.wantWrites(6)
-	f.wantLogged(2, "contested: rival keeps replacing")
+	f.wantLogged(1, "contested: rival keeps replacing")
 }
 
 func TestAContestIsTriedAgainWhenTheSpecChanges(t *testing.T) {

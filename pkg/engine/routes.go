@@ -78,8 +78,6 @@ func (e *Engine) Found(s *routers.Subject, finding *routers.Finding, now time.Du
 }
 
 // CheckFails takes in why Traefik's routers cannot be known, or nil when they can again.
-//
-//bundle:apart
 func (e *Engine) CheckFails(err error) {
 	why := ""
 	if err != nil {

@@ -2,8 +2,9 @@ package kube
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // AcceptAnnotation lists the risks and doubts to dismiss for an Ingress.
@@ -14,25 +15,25 @@ const Acceptable = "wrong-certificate|guard-dropped|annotation-ignored|shadowed|
 
 const nginxAnnotation = "nginx.ingress.kubernetes.io/"
 
-var (
+const (
 	// nginxRead matches the annotations of ingress-nginx whose value the route check reads.
-	nginxRead = regexp.MustCompile(`^((auth|configuration|server)-snippet|custom-headers|ssl-passthrough|use-regex|rewrite-target|backend-protocol|force-ssl-redirect|satisfy|auth-(type|url|tls-secret|tls-verify-client|tls-match-cn)|\w+list-source-range)$`)
+	nginxRead rx.Pattern = `^((auth|configuration|server)-snippet|custom-headers|ssl-passthrough|use-regex|rewrite-target|backend-protocol|force-ssl-redirect|satisfy|auth-(type|url|tls-secret|tls-verify-client|tls-match-cn)|\w+list-source-range)$`
 	// guarding matches a snippet that keeps some clients out.
-	guarding   = regexp.MustCompile(`(?m)^[^#]*\b(deny\s|auth_(basic|request)\s|return\s+40[13])`)
-	acceptable = regexp.MustCompile(`^(?:` + Acceptable + `|)$`)
+	guarding   rx.Pattern = `(?m)^[^#]*\b(deny\s|auth_(basic|request)\s|return\s+40[13])`
+	acceptable rx.Pattern = `^(?:` + Acceptable + `|)$`
 	// nginxTuning matches those that cannot make it answer for a host with no paths.
-	nginxTuning = regexp.MustCompile(`^(proxy-|limit-|session-cookie-|affinity|client-body-|enable-access-log|ssl-(redirect|ciphers|prefer)|upstream-|load-balance|backend-protocol|service-upstream|use-regex|canary)`)
+	nginxTuning rx.Pattern = `^(proxy-|limit-|session-cookie-|affinity|client-body-|enable-access-log|ssl-(redirect|ciphers|prefer)|upstream-|load-balance|backend-protocol|service-upstream|use-regex|canary)`
 )
 
 func (i *Ingress) readNGINXAnnotation(name, value string) {
-	i.Answers = i.Answers || !nginxTuning.MatchString(name)
+	i.Answers = i.Answers || !rx.Has(nginxTuning, name)
 	if name == "canary" {
 		i.Routing.Canary = strings.EqualFold(value, "true")
-	} else if nginxRead.MatchString(name) {
+	} else if rx.Has(nginxRead, name) {
 		// A snippet can be long, and only that there is one matters.
 		i.keep(name, fmt.Sprintf("%.200s", value))
 	}
-	if strings.HasSuffix(name, "-snippet") && guarding.MatchString(value) && name > i.Annotations["guarding-snippet"] {
+	if strings.HasSuffix(name, "-snippet") && rx.Has(guarding, value) && name > i.Annotations["guarding-snippet"] {
 		i.keep("guarding-snippet", name)
 	}
 }
@@ -41,7 +42,7 @@ func (i *Ingress) readNGINXAnnotation(name, value string) {
 func (i *Ingress) readAccept(value string) string {
 	codes := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == ',' || r <= ' ' })
 	for _, code := range codes {
-		if !acceptable.MatchString(code) {
+		if !rx.Has(acceptable, code) {
 			return fmt.Sprintf("its annotation %s has %.63q; list only these, with commas: %s", AcceptAnnotation, code, strings.ReplaceAll(Acceptable, "|", ", "))
 		}
 	}

@@ -3,12 +3,13 @@ package kube
 import (
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // serviceOption matches an annotation of a Service that Traefik accepts, as name=value in lower case.
-var serviceOption = regexp.MustCompile(`^service\.((serversscheme|serverstransport|middlewares|sticky\.cookie\.(name|samesite|path|domain))=|sticky\.cookie\.maxage=-?\d+$|(passhostheader|nativelb|nodeportlb|sticky(\.cookie(\.secure|\.httponly)?)?)=(true|false|[01tf])?$)`)
+const serviceOption rx.Pattern = `^service\.((serversscheme|serverstransport|middlewares|sticky\.cookie\.(name|samesite|path|domain))=|sticky\.cookie\.maxage=-?\d+$|(passhostheader|nativelb|nodeportlb|sticky(\.cookie(\.secure|\.httponly)?)?)=(true|false|[01tf])?$)`
 
 // Backend is a Service as the backend of an Ingress.
 type Backend struct {
@@ -49,7 +50,7 @@ func DecodeBackend(service json.RawMessage, slices []json.RawMessage) *Backend {
 		name := strings.ToLower(strings.TrimPrefix(key, traefikAnnotation))
 		if strings.HasPrefix(name, "service.") && len(name) < len(key) {
 			backend.Direct = backend.Direct || strings.HasSuffix(name, "lb")
-			if !serviceOption.MatchString(name+"="+strings.ToLower(value)) && key > backend.Refused {
+			if !rx.Has(serviceOption, name+"="+strings.ToLower(value)) && key > backend.Refused {
 				backend.Refused = key
 			}
 		}

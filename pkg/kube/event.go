@@ -3,16 +3,17 @@ package kube
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // maxMessage is the API's limit on an Event's message, in bytes.
 const maxMessage = 1024
 
 // unprintable matches what could move the cursor in the terminal of someone who reads an Event.
-var unprintable = regexp.MustCompile(`[\pC\x{2028}\x{2029}]+`)
+const unprintable rx.Pattern = `[\pC\x{2028}\x{2029}]+`
 
 // Event is one to be put on an Ingress.
 type Event struct {
@@ -26,7 +27,7 @@ type Event struct {
 // CreateEvent sends an Event.
 func (c *Client) CreateEvent(event *Event) *Failure {
 	ingress, now := event.Ingress, time.Now().UTC()
-	message := unprintable.ReplaceAllString(event.Message, " ")
+	message := rx.Replace(unprintable, event.Message, " ")
 	if len(message) > maxMessage {
 		// A route's cause and fix lead, in at most 800 bytes. Other fixes stand at the end.
 		message = strings.ToValidUTF8(message[:800]+"..."+message[len(message)-(maxMessage-803):], "")

@@ -8,11 +8,11 @@ package logs
 import (
 	"encoding/json"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -32,8 +32,9 @@ var (
 	levelNames  = []string{"debug", "info", "warn", "error"}
 	levelTags   = []string{"DBG", "INF", "WRN", "ERR"}
 	levelColors = []string{"0", "32", "33", "31"}
-	controls    = regexp.MustCompile(`[\x00-\x1f\x7f]+`)
 )
+
+const controls rx.Pattern = `[\x00-\x1f\x7f]+`
 
 // Logger writes lines. It is safe for concurrent use.
 //
@@ -83,7 +84,7 @@ func (l *Logger) Log(level Level, message string) {
 	}
 	if l.settings.Captured && level > Debug {
 		// That interpreter logs this stream as errors, and the other one only at DEBUG.
-		_, _ = os.Stderr.WriteString(levelTags[level] + " " + controls.ReplaceAllString(message, " ") + "\n")
+		_, _ = os.Stderr.WriteString(levelTags[level] + " " + rx.Replace(controls, message, " ") + "\n")
 	} else {
 		_, _ = os.Stdout.WriteString(line)
 	}
@@ -110,5 +111,5 @@ func (l *Logger) format(at time.Time, level Level, message string) string {
 		tag = "\x1b[" + levelColors[level] + "m" + tag + "\x1b[0m"
 	}
 	// Text from the cluster must not be able to forge a line.
-	return stamp + " " + tag + " " + controls.ReplaceAllString(message, " ") + " plugin=statuspublisher"
+	return stamp + " " + tag + " " + rx.Replace(controls, message, " ") + " plugin=statuspublisher"
 }

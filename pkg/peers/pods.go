@@ -1,12 +1,12 @@
 package peers
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -14,7 +14,7 @@ import (
 // DaemonSet may have hundreds, and each of them would read all the others.
 const sample = 3
 
-var turnedOff = regexp.MustCompile(`providers\.plugin\.[^.= ]+(=false|\.enabled=false|\.dryrun=true)`)
+const turnedOff rx.Pattern = `providers\.plugin\.[^.= ]+(=false|\.enabled=false|\.dryrun=true)`
 
 // publishers tells for which providers a pod runs Traefik's own publisher.
 type publishers struct {
@@ -59,7 +59,7 @@ func publishersOf(pod *kube.Pod) *publishers {
 		}
 		if config := static.FromFlags(args); config.Ingress != nil || config.NGINX != nil {
 			flags := strings.ToLower(strings.Join(args, " "))
-			return &publishers{unplugged: !strings.Contains(flags, "providers.plugin.") || turnedOff.MatchString(flags), ingress: config.Ingress != nil && config.Ingress.Publisher != "", nginx: config.NGINX != nil && config.NGINX.Publisher != ""}
+			return &publishers{unplugged: !strings.Contains(flags, "providers.plugin.") || rx.Has(turnedOff, flags), ingress: config.Ingress != nil && config.Ingress.Publisher != "", nginx: config.NGINX != nil && config.NGINX.Publisher != ""}
 		}
 	}
 	return nil

@@ -2,18 +2,19 @@ package plan
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/address"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/discover"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
 // generalOption matches the name of an option in a piece of advice.
-var generalOption = regexp.MustCompile(`\b(option|set|or|remove|another) (service|addresses|source)\b`)
+const generalOption rx.Pattern = `\b(option|set|or|remove|another) (service|addresses|source)\b`
 
 // maker makes one plan.
 //
@@ -218,10 +219,10 @@ func (m *maker) consider(uid string, result *address.Result) {
 // narrowed makes advice name the options of just this group, since the general
 // ones would change the address of every other Ingress too.
 func (m *maker) narrowed(advice string) string {
-	if len(m.scopes) == 0 || !generalOption.MatchString(advice) {
+	if len(m.scopes) == 0 || !rx.Has(generalOption, advice) {
 		return advice
 	}
-	advice = generalOption.ReplaceAllString(advice, "$1 "+m.scopes[0]+".$2")
+	advice = rx.Replace(generalOption, advice, "$1 "+m.scopes[0]+".$2")
 	if len(m.scopes) > 1 {
 		return advice + " (and the same under " + strings.Join(m.scopes[1:], ", ") + ")"
 	}
@@ -275,10 +276,8 @@ func (m *maker) lack(reason string, loading bool, severity logs.Level) {
 }
 
 func addNew(list []string, item string) []string {
-	for _, present := range list {
-		if present == item {
-			return list
-		}
+	if served.Contains(list, item) {
+		return list
 	}
 	return append(list, item)
 }

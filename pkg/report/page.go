@@ -4,10 +4,10 @@ import (
 	"html/template"
 	"io"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/snapshot"
 )
 
@@ -16,10 +16,10 @@ const rowsPerPage = 100
 
 const misconfigured = "misconfigured"
 
-var (
+const (
 	// pasted matches a URL, or a host with a port or a path. Only the host counts.
-	pasted    = regexp.MustCompile(`https?://([^/:?#\s]*)\S*|(^|\s)([^/:?#\s]*\.[^/:?#\s]*)[/:?#]\S*`)
-	thousands = regexp.MustCompile(`(\d)(\d{3})\b`)
+	pasted    rx.Pattern = `https?://([^/:?#\s]*)\S*|(^|\s)([^/:?#\s]*\.[^/:?#\s]*)[/:?#]\S*`
+	thousands rx.Pattern = `(\d)(\d{3})\b`
 )
 
 // page is what the template shows.
@@ -58,7 +58,7 @@ func matches(row snapshot.Ingress, words []string) bool {
 
 func writePage(w io.Writer, s *snapshot.Snapshot, query url.Values) error {
 	p := &page{Status: s, Query: strings.TrimSpace(query.Get("q")), State: query.Get("state"), Range: "No Ingress matches"}
-	words := strings.Fields(pasted.ReplaceAllString(strings.ToLower(p.Query), "$1$2$3"))
+	words := strings.Fields(rx.Replace(pasted, strings.ToLower(p.Query), "$1$2$3"))
 	// A misconfigured Ingress keeps its state, but stands before all others.
 	counts := map[string]int{}
 	byState := map[string][]int{}
@@ -108,7 +108,7 @@ func writePage(w io.Writer, s *snapshot.Snapshot, query url.Values) error {
 		p.Rows = append(p.Rows, s.Ingresses[found[i]])
 	}
 	if len(found) > 0 {
-		p.Range = thousands.ReplaceAllString(strconv.Itoa(first+1)+" to "+strconv.Itoa(first+len(p.Rows))+" of "+strconv.Itoa(len(found)), "$1,$2")
+		p.Range = rx.Replace(thousands, strconv.Itoa(first+1)+" to "+strconv.Itoa(first+len(p.Rows))+" of "+strconv.Itoa(len(found)), "$1,$2")
 	}
 
 	parsed, err := template.New("page").Parse(pageTemplate)

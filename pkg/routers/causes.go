@@ -2,8 +2,9 @@ package routers
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 const (
@@ -50,7 +51,7 @@ unknown-entry-point Traefik has no entry point "%s"; correct that in its router.
 acme-solver plain HTTP does not reach its ACME challenge; name the entry point for HTTP in its router.entrypoints annotation, and let no httpChallenge of Traefik's use that one
 `
 
-var unprintable = regexp.MustCompile(`\pC`)
+const unprintable rx.Pattern = `\pC`
 
 // newCause makes the facts, which are users' text, short and fit for one line.
 func newCause(code string, facts ...string) *Cause {
@@ -60,7 +61,7 @@ func newCause(code string, facts ...string) *Cause {
 			fact = strings.ToValidUTF8(fact[:head]+"..."+fact[len(fact)-tail:], "")
 		}
 		// A semicolon starts the advice.
-		cause.Facts = append(cause.Facts, unprintable.ReplaceAllString(strings.ReplaceAll(fact, "; ", ", "), "?"))
+		cause.Facts = append(cause.Facts, rx.Replace(unprintable, strings.ReplaceAll(fact, "; ", ", "), "?"))
 	}
 	return cause
 }

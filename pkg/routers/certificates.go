@@ -27,7 +27,7 @@ type handshake struct {
 	// fault is empty if the certificate is right.
 	fault string
 	// due is zero until it has been made.
-	due   time.Time
+	due   time.Duration
 	pause time.Duration
 }
 
@@ -61,7 +61,7 @@ func (c *certificates) begin(records []*record) {
 }
 
 // take has those made again at once that a new list of Traefik's certificates may mend.
-func (c *certificates) take(list string, now time.Time) {
+func (c *certificates) take(list string, now time.Duration) {
 	if sum := crc32.ChecksumIEEE([]byte(list)); sum != c.listed {
 		c.listed = sum
 		for v, last := range c.known {
@@ -74,11 +74,11 @@ func (c *certificates) take(list string, now time.Time) {
 
 // work makes the handshakes that are due, one by one for up to three seconds, and hands in what follows. It reports whether more are due.
 // A write makes Traefik rebuild its routes, which slows handshakes, so nothing is handed in meanwhile.
-func (c *certificates) work(ctx context.Context, now time.Time) bool {
+func (c *certificates) work(ctx context.Context, now time.Duration) bool {
 	more, wrong := false, false
 	for v, last := range c.known {
-		if !last.due.After(now) {
-			if more = time.Since(now) > 3*time.Second; !more {
+		if last.due <= now {
+			if more = clock()-now > 3*time.Second; !more {
 				c.repeat(ctx, v, last, now)
 			}
 		}
@@ -94,19 +94,19 @@ func (c *certificates) work(ctx context.Context, now time.Time) bool {
 	return more
 }
 
-func (c *certificates) repeat(ctx context.Context, v visit, last *handshake, now time.Time) {
+func (c *certificates) repeat(ctx context.Context, v visit, last *handshake, now time.Duration) {
 	fault := shake(ctx, c.doors[v.entryPoint].address, v.host)
-	c.pending = c.pending || fault != last.fault || last.due.IsZero()
+	c.pending = c.pending || fault != last.fault || last.due == 0
 	last.fault = fault
 	last.pause = within(2*last.pause+time.Second, calmest)
 	// Each host has its own share of the spacing, so that they do not all come together.
-	last.due = now.Add(last.pause + spacing*time.Duration(int(crc32.ChecksumIEEE([]byte(v.host))>>1)%(2*len(c.known))))
+	last.due = now + last.pause + spacing*time.Duration(int(crc32.ChecksumIEEE([]byte(v.host))>>1)%(2*len(c.known)))
 }
 
 func (c *certificates) tell(r *record) {
 	finding := r.finding()
 	for _, v := range r.https {
-		if last := c.known[v]; last.due.IsZero() {
+		if last := c.known[v]; last.due == 0 {
 			return
 		} else if last.fault != "" && !finding.Risk {
 			finding = &Finding{Routed: true, Risk: true, Cause: newCause("wrong-certificate", v.host, last.fault)}

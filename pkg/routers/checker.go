@@ -1,11 +1,12 @@
 package routers
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/queue"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -22,19 +23,19 @@ const (
 )
 
 // shown matches the annotations whose effect is compared with the routers.
-var shown = regexp.MustCompile(`^router\.(entrypoints|middlewares)$`)
+const shown rx.Pattern = `^router\.(entrypoints|middlewares)$`
 
 // record is what is known of the latest version of an Ingress.
 type record struct {
 	subject *Subject
 	// Once the Checker's wait has passed since this, no router can be that of an earlier version.
-	since time.Time
+	since time.Duration
 	// Before that, routers that are plainly its own (vouched) count if they are not those that
 	// it found on coming (moved), unless an earlier version may have had the same (opaque).
 	vouched, moved, opaque bool
 	// edited means that there has been an earlier version. faultyAt is since when no look has found it routed.
 	edited   bool
-	faultyAt time.Time
+	faultyAt time.Duration
 	// judged means that routed and fault are for the routers that have these sums: its own, and
 	// all of its hosts.
 	judged, routed bool
@@ -69,10 +70,10 @@ type Checker struct {
 	alone map[string]int
 	// sums are those of the providers in the last table, and sumsAway those from when the API server was last away.
 	sums, sumsAway   map[string]uint32
-	awayFrom, awayAt time.Time
+	awayFrom, awayAt time.Duration
 	// others are Traefik's providers that read other kinds than Ingresses, and loadedAt is when it first had routers of Ingresses.
 	others   []string
-	loadedAt time.Time
+	loadedAt time.Duration
 	// starting means that one of those has no router, and may have yet to load.
 	starting bool
 	// open means that a finding is still to come, and bad that an Ingress is not routed.
@@ -118,30 +119,27 @@ func duration(text string, unset time.Duration) time.Duration {
 }
 
 // check judges every Ingress by a table that was asked for at one time, and had come at another.
-func (c *Checker) check(t *table, askedAt, now time.Time) {
+func (c *Checker) check(t *table, askedAt, now time.Duration) {
 	subjects := c.subjects()
-	if c.busy -= c.busy / 4; c.busy < 5*now.Sub(askedAt) {
-		c.busy = 5 * now.Sub(askedAt)
-	}
+	c.busy = queue.Later(c.busy-c.busy/4, 5*(now-askedAt))
 	c.wait = c.throttle + loading + time.Duration(len(subjects))*loadingEach + c.busy
 	// The table is surely as new as an Ingress from before this.
-	covered := askedAt.Add(-c.wait)
+	covered := askedAt - c.wait
 	earlier, changed := c.records, t.providers[""] != c.sums[""]
-	alone := map[string]int{}
 	c.sums = t.providers
-	if c.loadedAt.IsZero() && c.sums[ingressProvider]+c.sums[nginxProvider] != 0 {
+	if c.loadedAt == 0 && c.sums[ingressProvider]+c.sums[nginxProvider] != 0 {
 		c.loadedAt = now
 	}
 	c.starting = false
 	for _, provider := range c.others {
-		c.starting = c.starting || (c.sums[provider] == 0 && askedAt.Sub(c.loadedAt) < startUp)
+		c.starting = c.starting || (c.sums[provider] == 0 && askedAt-c.loadedAt < startUp)
 	}
 	c.records = map[string]*record{}
 	c.open = false
 	c.bad = false
 	c.unexplained = c.unexplained[:0]
 	c.secured = c.secured[:0]
-	var last []*record
+	var due, last []*record
 	for _, s := range subjects {
 		key := s.Key
 		r := earlier[key]
@@ -159,24 +157,25 @@ func (c *Checker) check(t *table, askedAt, now time.Time) {
 		}
 		switch {
 		case r.judged && r.routed && r.told == "routed" && len(r.https) == 0:
-		case c.sums[ingressProvider]+c.sums[nginxProvider] == 0 && !r.edited && covered.Before(r.since):
+		case c.sums[ingressProvider]+c.sums[nginxProvider] == 0 && !r.edited && covered < r.since:
 			c.open = true // Traefik has yet to load its first routes
 		case !r.judged && s.Ingress.Backends() > heavy:
 			last = append(last, r)
 		default:
-			c.review(r, t, covered)
+			due = append(due, r)
 		}
-		alone[r.alone]++
 	}
-	for _, r := range last {
+	// All rules are reached from this one loop, so that the bundle pays for their size once.
+	for _, r := range append(due, last...) {
 		c.review(r, t, covered)
 	}
-	c.alone = alone
+	c.alone = map[string]int{}
 	for _, s := range subjects {
 		s.Ingress = nil
+		c.alone[c.records[s.Key].alone]++
 	}
 	for key, r := range earlier {
-		if t.sums[key] != 0 || covered.Before(r.since) {
+		if t.sums[key] != 0 || covered < r.since {
 			c.records[key] = r
 		}
 	}
@@ -185,7 +184,7 @@ func (c *Checker) check(t *table, askedAt, now time.Time) {
 }
 
 // follow takes in that its own routers have changed.
-func (r *record) follow(sum uint32, now time.Time) {
+func (r *record) follow(sum uint32, now time.Duration) {
 	// This may be the load of the version before, which starts Traefik's throttle anew.
 	if !r.moved && r.opaque && r.told == "" {
 		r.since = now
@@ -196,7 +195,7 @@ func (r *record) follow(sum uint32, now time.Time) {
 }
 
 // succeed makes the record of a Subject from that of the last one of its name, if there was one.
-func succeed(last *record, s *Subject, wait time.Duration, now time.Time) *record {
+func succeed(last *record, s *Subject, wait time.Duration, now time.Duration) *record {
 	r := &record{subject: s, since: now, moved: last == nil, edited: s.Edited}
 	if last != nil {
 		r.sum = last.sum
@@ -210,33 +209,33 @@ func succeed(last *record, s *Subject, wait time.Duration, now time.Time) *recor
 		}
 		r.edited = true
 		// Edits may come so fast that the wait never ends. Then it counts from the first of them.
-		if now.Sub(last.since) < wait {
+		if now-last.since < wait {
 			r.faultyAt = last.faultyAt
 		}
 	}
 	if r.edited {
 		r.opaque = s.Verdict.NGINX || s.Verdict.Both || s.WasNGINX
 		for name := range s.Ingress.Annotations {
-			r.opaque = r.opaque || (strings.HasPrefix(name, "router.") && !shown.MatchString(name))
+			r.opaque = r.opaque || (strings.HasPrefix(name, "router.") && !rx.Has(shown, name))
 		}
 	}
 	return r
 }
 
-func (c *Checker) review(r *record, t *table, covered time.Time) {
+func (c *Checker) review(r *record, t *table, covered time.Duration) {
 	if !r.judged {
 		c.judge(r, t)
 	}
 	if r.routed {
-		r.faultyAt = time.Time{}
-	} else if r.faultyAt.IsZero() {
-		r.faultyAt = covered.Add(c.wait)
+		r.faultyAt = 0
+	} else if r.faultyAt == 0 {
+		r.faultyAt = covered + c.wait
 	}
 	// A move always waits, since another provider may have yet to load a router that shadows it.
-	early := (r.vouched && r.moved && !r.opaque && !r.subject.Move) || (!r.routed && r.fault.vague == 0 && r.faultyAt.Before(r.since) && r.faultyAt.Before(covered.Add(-c.wait)))
-	r.wary = !r.since.Before(c.awayFrom) && covered.Add(c.wait).Before(c.awayAt.Add(recovery))
+	early := (r.vouched && r.moved && !r.opaque && !r.subject.Move) || (!r.routed && r.fault.vague == 0 && r.faultyAt < r.since && r.faultyAt < covered-c.wait)
+	r.wary = r.since >= c.awayFrom && covered+c.wait < c.awayAt+recovery
 	switch {
-	case !r.judged || (!early && covered.Before(r.since)) || (c.starting && r.routed && r.subject.Move):
+	case !r.judged || (!early && covered < r.since) || (c.starting && r.routed && r.subject.Move):
 		c.open = true
 	case (!early || !r.routed) && r.wary && c.still(r.subject):
 		c.bad = true
@@ -259,8 +258,8 @@ func (r *record) finding() *Finding {
 }
 
 // away takes in that the API server does not answer, or has just not.
-func (c *Checker) away(now time.Time) {
-	if now.After(c.awayAt.Add(recovery)) {
+func (c *Checker) away(now time.Duration) {
+	if now > c.awayAt+recovery {
 		c.awayFrom = now
 	}
 	c.awayAt = now
@@ -279,10 +278,17 @@ func (c *Checker) still(s *Subject) bool {
 func (c *Checker) judge(r *record, t *table) {
 	s := r.subject
 	t.index()
-	found := judge(s, s.Verdict.NGINX, t, c.doors, c.alone[r.alone] > 1)
-	if !found.routed && s.Verdict.Both {
-		if other := judge(s, true, t, c.doors, c.alone[r.alone] > 1); other.routed {
-			found = other
+	providers := []bool{s.Verdict.NGINX}
+	if s.Verdict.Both {
+		providers = append(providers, true)
+	}
+	var found *result
+	for _, nginx := range providers {
+		if found == nil || !found.routed {
+			other := judge(s, nginx, t, c.doors, c.alone[r.alone] > 1)
+			if found == nil || other.routed {
+				found = other
+			}
 		}
 	}
 	// After a change of class, the other provider's routers may still answer in place of these.
@@ -291,7 +297,7 @@ func (c *Checker) judge(r *record, t *table) {
 	r.routed = found.routed
 	r.vouched = found.routed && found.owned && (found.exact || !r.edited)
 	if routes := found.request.routes; len(routes) == 0 {
-		r.since = time.Time{} // no router has a say
+		r.since = 0 // no router has a say
 	} else if routes[0].paths[0].Alone {
 		r.alone = found.request.provider
 	}

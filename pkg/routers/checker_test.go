@@ -13,7 +13,7 @@ import (
 type story struct {
 	t       *testing.T
 	checker *Checker
-	now     time.Time
+	now     time.Duration
 	current []*Subject
 	ingress *kube.Ingress
 	told    []string
@@ -22,7 +22,7 @@ type story struct {
 }
 
 func newStory(t *testing.T, options static.Routes) *story {
-	s := &story{t: t, now: time.Unix(1000, 0)}
+	s := &story{t: t, now: 1000 * time.Second}
 	lookups := &Lookups{Found: func(_ *Subject, finding *Finding) bool {
 		s.told = append(s.told, describe(finding.Routed, finding.Cause))
 		return !s.refusing
@@ -39,7 +39,7 @@ func (s *story) edit(annotations string) {
 // after lets time pass, reads a table, and compares what is handed in.
 func (s *story) after(d time.Duration, want string, routers ...string) {
 	s.t.Helper()
-	s.now = s.now.Add(d)
+	s.now = s.now + d
 	s.told = []string{}
 	for _, lent := range s.current {
 		lent.Ingress = s.ingress
@@ -51,7 +51,7 @@ func (s *story) after(d time.Duration, want string, routers ...string) {
 		}
 	}
 	if got := strings.Join(s.told, ","); got != want {
-		s.t.Errorf("at %d s: got %q, want %q", s.now.Unix()-1000, got, want)
+		s.t.Errorf("at %d s: got %q, want %q", int(s.now.Seconds())-1000, got, want)
 	}
 }
 

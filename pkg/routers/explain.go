@@ -1,8 +1,9 @@
 package routers
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // Traefik's services that stand in for a backend.
@@ -12,16 +13,14 @@ const (
 	forbidden   = "forbidden-service"
 )
 
-var (
+const (
 	// harmless matches the errors of a router that are known to quote no Secret.
-	harmless = regexp.MustCompile(`(?s)^(?:[a-z ]+: )?((?:middleware|the service) "[^"]*" does not exist|unknown TLS options: \S+|(?:error while parsing|invalid) rule.*|router's TLSOptions configuration is conflicting.*|the router priority \d+ exceeds.*)$`)
+	harmless rx.Pattern = `(?s)^(?:[a-z ]+: )?((?:middleware|the service) "[^"]*" does not exist|unknown TLS options: \S+|(?:error while parsing|invalid) rule.*|router's TLSOptions configuration is conflicting.*|the router priority \d+ exceeds.*)$`
 	// snippetError finds the kind of snippet, and the directive if there is one. The rest may quote a password.
-	snippetError = regexp.MustCompile(`^(?:(?:parsing|building actions from) ([a-z]+-snippet)|snippet parsing)(?:.*( directive "?\w+"?)(?::|$))?`)
+	snippetError rx.Pattern = `^(?:(?:parsing|building actions from) ([a-z]+-snippet)|snippet parsing)(?:.*( directive "?\w+"?)(?::|$))?`
 )
 
 // refused fails the Ingress for a router that does not work, unless another stands in for that. It reports whether it did.
-//
-//bundle:apart
 func (j *trial) refused(found *reach) bool {
 	var first *router
 	for _, each := range found.refusing {
@@ -46,8 +45,6 @@ func (j *trial) refused(found *reach) bool {
 }
 
 // ended fails TLS passthrough if a router has Traefik end TLS for its host, which goes first. It reports whether it did.
-//
-//bundle:apart
 func (j *trial) ended(found *reach) bool {
 	first := ""
 	for _, each := range j.table.byHost[found.probe.host] {
@@ -68,9 +65,9 @@ func (j *trial) ended(found *reach) bool {
 func (j *trial) disabled(each *router) {
 	what, advice := "its error may quote a Secret, and is not repeated here", "find it in Traefik's log under the router "+each.Name
 	for _, text := range each.Error {
-		if found := harmless.FindStringSubmatch(text); len(found) > 0 {
+		if found := rx.Find(harmless, text); len(found) > 0 {
 			what, advice = found[1], "create or correct what that names"
-		} else if found := snippetError.FindStringSubmatch(text); len(found) > 0 {
+		} else if found := rx.Find(snippetError, text); len(found) > 0 {
 			what, advice = strings.Replace("it cannot use the "+found[1]+" annotation", "  ", " snippet ", 1)+strings.Replace(found[2], " ", ", for its ", 1), "correct or remove that snippet, for which Traefik's log has the whole error"
 		}
 	}
@@ -81,10 +78,8 @@ func (j *trial) disabled(each *router) {
 }
 
 // question finds what may be wrong with a route that has a working router.
-//
-//bundle:apart
 func (j *trial) question(path string, found *reach) {
-	verbatim := found.probe.pattern && !found.matched && (found.working.RuleSyntax != "v2" || pattern.MatchString(placeholder.ReplaceAllString(path, "")))
+	verbatim := found.probe.pattern && !found.matched && (found.working.RuleSyntax != "v2" || rx.Has(pattern, rx.Replace(placeholder, path, "")))
 	if verbatim {
 		j.literal(path)
 	}
@@ -118,11 +113,9 @@ func (j *trial) literal(path string) {
 }
 
 // miss notes a route with no router, and what the table shows of the reason.
-//
-//bundle:apart
 func (j *trial) miss(r *route, found *reach) {
 	q, path, before := j.request, r.paths[0], *j.result
-	if (found.probe.unmatchable != 0 && found.vague > 0) || (pastTheEnd.MatchString(path.Path) && j.request.regex()) {
+	if (found.probe.unmatchable != 0 && found.vague > 0) || (rx.Has(pastTheEnd, path.Path) && j.request.regex()) {
 		j.fail("unmatchable-path", path.Path)
 		return
 	}

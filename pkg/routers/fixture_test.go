@@ -42,13 +42,14 @@ func listed(rule, fields string) string {
 		`"metadata":{"kubernetes":{"primary":{"namespace":"apps","name":"shop"}}}%s}`, rule, fields)
 }
 
+func noLists(_ *table, _ string) error { return nil }
+
 func tableOf(t *testing.T, routers ...string) *table {
-	all := newTable(static.Routes{})
+	all := newTable(static.Routes{}, noLists)
 	if err := all.read(httpList, json.NewDecoder(strings.NewReader("["+strings.Join(routers, ",")+"]"))); err != nil {
 		t.Fatal(err)
 	}
 	all.index()
-	all.fetch = func(string) error { return nil }
 	return all
 }
 

@@ -1,21 +1,21 @@
 package routers
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
 // In the plugin these only explain a router that is missing, so a Traefik that accepts more is not misjudged.
-var (
-	knownOption = regexp.MustCompile(`^router\.(entrypoints|middlewares|pathmatcher|priority|rulesyntax|respondingtimeouts\.(read|write)timeout|observability(\.(accesslogs|metrics|tracing|traceverbosity))?|tls(\.options|\.certresolver|\.domains\.\d+\.(main|sans))?)$`)
-	pathMatcher = regexp.MustCompile(`^(Path(Prefix|Regexp)?)?$`)
+const (
+	knownOption rx.Pattern = `^router\.(entrypoints|middlewares|pathmatcher|priority|rulesyntax|respondingtimeouts\.(read|write)timeout|observability(\.(accesslogs|metrics|tracing|traceverbosity))?|tls(\.options|\.certresolver|\.domains\.\d+\.(main|sans))?)$`
+	pathMatcher rx.Pattern = `^(Path(Prefix|Regexp)?)?$`
 	// certain matches the causes that no release of Traefik can do away with.
-	certain    = regexp.MustCompile(`^(missing-|resource-|external-)`)
-	strictPath = regexp.MustCompile(`^(/[[:alnum:]._/-]*)?$`)
+	certain    rx.Pattern = `^(missing-|resource-|external-)`
+	strictPath rx.Pattern = `^(/[[:alnum:]._/-]*)?$`
 )
 
 // foresee returns the first cause that the Kubernetes API shows for Traefik not to route some of the routes, or nil. With taken,
@@ -44,7 +44,7 @@ func (q *request) refusal(options static.Routes) *Cause {
 	var cause *Cause
 	suspect, code := "", "unknown-annotation"
 	for name, value := range q.ingress.Annotations {
-		refused := strings.HasPrefix(name, "router.") && (!knownOption.MatchString(name) || (options.Before38 && strings.Contains(name, "timeouts.")))
+		refused := strings.HasPrefix(name, "router.") && (!rx.Has(knownOption, name) || (options.Before38 && strings.Contains(name, "timeouts.")))
 		if q.nginx {
 			code = "snippets-off"
 			refused = strings.HasSuffix(name, "-snippet") && value != "" && !options.Snippets && !options.Before37
@@ -57,9 +57,9 @@ func (q *request) refusal(options static.Routes) *Cause {
 	}
 	for _, r := range q.routes {
 		for _, path := range r.paths {
-			if cause == nil && q.nginx && !options.LaxPaths && !options.Before37 && path.Type != "ImplementationSpecific" && !strictPath.MatchString(path.Path) {
+			if cause == nil && q.nginx && !options.LaxPaths && !options.Before37 && path.Type != "ImplementationSpecific" && !rx.Has(strictPath, path.Path) {
 				more := ""
-				if pattern.MatchString(path.Path) && !q.regex() {
+				if rx.Has(pattern, path.Path) && !q.regex() {
 					more = ", and since it is a regular expression, annotate the Ingress " + useRegex
 				}
 				cause = newCause("path-type", path.Path, path.Type, more)
@@ -75,7 +75,7 @@ func (q *request) obstacle(r *route, options static.Routes, backends map[string]
 	switch {
 	case r.bare != "" && (!q.nginx || !first.Default):
 		return newCause("host-without-paths", r.bare)
-	case !q.nginx && first.Type == "ImplementationSpecific" && first.Path != "" && !pathMatcher.MatchString(matcher):
+	case !q.nginx && first.Type == "ImplementationSpecific" && first.Path != "" && !rx.Has(pathMatcher, matcher):
 		return newCause("path-matcher", matcher)
 	}
 	cause := newCause("passthrough-path")

@@ -1,8 +1,9 @@
 package routers
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 	tight = 2
 )
 
-var separators = regexp.MustCompile(`[^a-z0-9]+`)
+const separators rx.Pattern = `[^a-z0-9]+`
 
 // door is one of Traefik's entry points.
 type door struct {
@@ -67,6 +68,8 @@ type trial struct {
 }
 
 // reach is what the routers do with the requests of one route, on the entry points where clients arrive.
+//
+//bundle:serial
 type reach struct {
 	probe *probe
 	// made are the routers that are made for it, and refusing those that would be, and do not work.
@@ -116,8 +119,6 @@ func judge(s *Subject, nginx bool, t *table, doors map[string]*door, crowded boo
 			j.try(r)
 		}
 	}
-	// The bundle keeps the fields of the last trial, and this is large.
-	j.table = nil
 	return found
 }
 
@@ -126,7 +127,6 @@ func chain(names string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(","+names+",", " ", ""), "@"+ingressProvider+",", ",")
 }
 
-//bundle:apart
 func (j *trial) readAnnotations() {
 	ingress := j.request.ingress
 	if names := ingress.Annotations["router.middlewares"]; names != "" {
@@ -279,7 +279,7 @@ func (j *trial) resembles(r *route, each *router, service string) bool {
 }
 
 func words(name string) string {
-	return separators.ReplaceAllString("-"+name+"-", "-")
+	return rx.Replace(separators, "-"+name+"-", "-")
 }
 
 func slot(each *router, name string) string {

@@ -74,7 +74,7 @@ func TestOnlyErrorsThatHoldNoSecretAreRepeated(t *testing.T) {
 
 func TestAListThatIsCutIsAnError(t *testing.T) {
 	for _, text := range []string{"", "[", "[" + listed(shopRule, ""), "[" + listed(shopRule, "") + ",{"} {
-		if newTable(static.Routes{}).read(httpList, json.NewDecoder(strings.NewReader(text))) == nil {
+		if newTable(static.Routes{}, noLists).read(httpList, json.NewDecoder(strings.NewReader(text))) == nil {
 			t.Errorf("%q was taken", text)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/logs"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -28,7 +29,7 @@ type lookup struct {
 	// backend is nil until the API server has answered.
 	backend *kube.Backend
 	// It is read again at due, and pause doubles while it stays the same.
-	due   time.Time
+	due   time.Duration
 	pause time.Duration
 }
 
@@ -47,7 +48,7 @@ type Lookups struct {
 	version string
 	// known is by namespace and name. readAt is when one was last read again.
 	known   map[string]*lookup
-	readAt  time.Time
+	readAt  time.Duration
 	records []*record
 	// loaded has the providers that have ever had a router.
 	loaded  map[string]bool
@@ -69,17 +70,17 @@ func (l *Lookups) begin(providers map[string]uint32, records []*record) {
 }
 
 // refresh reads the Service again that is most overdue, at most one a second. It returns the time until the next.
-func (l *Lookups) refresh(now time.Time) time.Duration {
-	first := &lookup{due: now.Add(rarest)}
+func (l *Lookups) refresh(now time.Duration) time.Duration {
+	first := &lookup{due: now + rarest}
 	for _, each := range l.known {
-		if each.due.Before(first.due) {
+		if each.due < first.due {
 			first = each
 		}
 	}
-	if first.due.After(now) {
-		return first.due.Sub(now)
+	if first.due > now {
+		return first.due - now
 	}
-	if now.Sub(l.readAt) >= time.Second {
+	if now-l.readAt >= time.Second {
 		l.readAt = now
 		l.read(first, now)
 	}
@@ -87,7 +88,7 @@ func (l *Lookups) refresh(now time.Time) time.Duration {
 }
 
 // read keeps what it knew if there is no answer.
-func (l *Lookups) read(found *lookup, now time.Time) {
+func (l *Lookups) read(found *lookup, now time.Duration) {
 	backend := l.Read(found.namespace, found.name, !l.Options.EmptyServices)
 	found.pause = within(2*found.pause+time.Second, rarest)
 	if backend == nil {
@@ -97,11 +98,11 @@ func (l *Lookups) read(found *lookup, now time.Time) {
 		found.pause = time.Second
 		l.pending = true
 	}
-	found.due = now.Add(found.pause)
+	found.due = now + found.pause
 }
 
 // explain hands in the causes, or as many as it has time for. Traefik should have loaded what came before covered.
-func (l *Lookups) explain(covered, now time.Time) {
+func (l *Lookups) explain(covered, now time.Duration) {
 	l.reads = 0
 	needed := map[string]bool{}
 	// silent has an Ingress with no cause of each provider that has made no router at all.
@@ -134,11 +135,11 @@ func (l *Lookups) explain(covered, now time.Time) {
 	l.warn(silent, unknown, covered)
 }
 
-func (l *Lookups) warn(silent map[string]*record, unknown string, covered time.Time) {
+func (l *Lookups) warn(silent map[string]*record, unknown string, covered time.Duration) {
 	for provider, name := range providerNames {
 		if r := silent[provider]; r == nil {
 			l.Problems.Clear(name)
-		} else if covered.Sub(r.since) > slowStart {
+		} else if covered-r.since > slowStart {
 			l.Problems.Raise(name, name, logs.Warn, "Traefik's "+name+" provider has made no router, not even for "+r.subject.Key+", so it has probably not loaded; Traefik's log says why, most often that its role may not list Secrets")
 		}
 	}
@@ -150,7 +151,7 @@ func (l *Lookups) warn(silent map[string]*record, unknown string, covered time.T
 }
 
 // find returns nil if there is no telling until the API server answers, or Traefik has recovered.
-func (l *Lookups) find(r *record, needed map[string]bool, now time.Time) *Finding {
+func (l *Lookups) find(r *record, needed map[string]bool, now time.Duration) *Finding {
 	q, answered := r.fault.request, true
 	backends := map[string]*kube.Backend{}
 	for _, missing := range r.fault.missing {
@@ -171,7 +172,7 @@ func (l *Lookups) find(r *record, needed map[string]bool, now time.Time) *Findin
 	cause := q.foresee(r.fault.missing, r.sum != 0, l.Options, backends)
 	switch {
 	// A Traefik that we have not seen may accept more.
-	case cause != nil && (r.fault.vague < tight || certain.MatchString(cause.Code)):
+	case cause != nil && (r.fault.vague < tight || rx.Has(certain, cause.Code)):
 		return &Finding{Cause: cause}
 	// Traefik watches Services apart, and may have yet to see this one.
 	case !answered || r.wary:

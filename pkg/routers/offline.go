@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -79,7 +80,7 @@ func Assess(ingress *kube.Ingress, s *Surroundings) *Finding {
 	if q.passthrough || q.canary {
 		return nil
 	}
-	j := &trial{table: newTable(s.Traefik.Routes), request: q, doors: doorsOf(s.Traefik), result: &result{routed: true}}
+	j := &trial{table: newTable(s.Traefik.Routes, nil), request: q, doors: doorsOf(s.Traefik), result: &result{routed: true}}
 	if !s.NGINX && len(j.doors) > 0 {
 		j.readAnnotations()
 	}
@@ -87,7 +88,7 @@ func Assess(ingress *kube.Ingress, s *Surroundings) *Finding {
 	for _, r := range q.routes {
 		j.inspect(r, likely)
 		path := r.paths[0].Path
-		if pattern.MatchString(path) && !q.regex() && !s.Patterns && ingress.Annotations["router.rulesyntax"] != "v2" {
+		if rx.Has(pattern, path) && !q.regex() && !s.Patterns && ingress.Annotations["router.rulesyntax"] != "v2" {
 			j.literal(path)
 		}
 	}

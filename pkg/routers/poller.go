@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/static"
 )
 
@@ -18,19 +18,19 @@ const (
 	slow  = 5 * time.Second
 	// The pause after a list is so many times as long as it took: while a finding is open, and otherwise.
 	hurriedThrift = 10
-	thrift        = 300
+	thrift        = 1000
 	// patience is how long Traefik may fail to answer, as while it loads its first routes.
 	patience = 20 * time.Second
 )
 
 // These match versions with or without the v that some builds put in front. They only sharpen a cause.
-var (
-	before37 = regexp.MustCompile(`^\D*3\.[0-6]\b`)
-	before38 = regexp.MustCompile(`^\D*3\.[0-7]\b`)
+const (
+	before37 rx.Pattern = `^\D*3\.[0-6]\b`
+	before38 rx.Pattern = `^\D*3\.[0-7]\b`
 )
 
 // otherProviders matches, in Traefik's overview, those whose routers may shadow an Ingress's and come later.
-var otherProviders = regexp.MustCompile(`kubernetes(crd|gateway)`)
+const otherProviders rx.Pattern = `kubernetes(crd|gateway)`
 
 // Poller reads tables for a Checker. The list of routers is large, so it reads only
 // their counts, and the list when those change, while a finding is open, and now
@@ -55,11 +55,11 @@ type Poller struct {
 	edits   int
 	outages int
 	// newsAt is when an Ingress or the counts last changed.
-	newsAt         time.Time
-	listAt         time.Time
+	newsAt         time.Duration
+	listAt         time.Duration
 	listTook       time.Duration
-	certificatesAt time.Time
-	failingSince   time.Time
+	certificatesAt time.Duration
+	failingSince   time.Duration
 	failed         bool
 }
 
@@ -67,15 +67,13 @@ type Poller struct {
 func (p *Poller) Step() bool {
 	p.Alarm.Wait()
 	p.Alarm.Set(slow) // in case of a panic
-	now := time.Now()
+	now := clock()
 	edits, outages := p.Counts()
 	if edits != p.edits {
 		p.edits = edits
 		p.newsAt = now
 		p.Checker.open = true
-		if soon := now.Add(within(p.listTook*hurriedThrift, slow)); soon.Before(p.listAt) {
-			p.listAt = soon
-		}
+		p.listAt = within(p.listAt, now+within(p.listTook*hurriedThrift, slow))
 	}
 	lookups := p.Checker.lookups
 	if outages != p.outages || outages < 0 {
@@ -84,7 +82,7 @@ func (p *Poller) Step() bool {
 	}
 	err := p.look(now)
 	if err == nil {
-		p.failingSince = time.Time{}
+		p.failingSince = 0
 	}
 	pause := slow
 	switch {
@@ -93,7 +91,7 @@ func (p *Poller) Step() bool {
 	case p.Checker.open:
 		pause = quick
 	case p.Checker.bad:
-		pause = within(now.Sub(p.newsAt)/20, slow)
+		pause = within((now-p.newsAt)/20, slow)
 		if p.Eager {
 			pause = within(pause, time.Second)
 		}
@@ -101,7 +99,7 @@ func (p *Poller) Step() bool {
 	if !p.failed {
 		pause = within(pause, lookups.refresh(now))
 		if lookups.pending {
-			lookups.explain(now.Add(-p.Checker.wait), now)
+			lookups.explain(now-p.Checker.wait, now)
 		}
 		if len(p.Checker.certificates.known) > 0 && p.shake() {
 			pause = quick
@@ -116,6 +114,13 @@ func (p *Poller) Step() bool {
 	return true
 }
 
+// longAgo keeps the clock far from zero, which stands for no time.
+var longAgo = time.Now().Add(-24 * time.Hour)
+
+func clock() time.Duration {
+	return time.Since(longAgo)
+}
+
 func within(d, limit time.Duration) time.Duration {
 	if d > limit {
 		return limit
@@ -124,34 +129,46 @@ func within(d, limit time.Duration) time.Duration {
 }
 
 // look reads the counts, and the list if that is due.
-func (p *Poller) look(now time.Time) error {
+func (p *Poller) look(now time.Duration) error {
 	err := p.Access.greet(p.Context)
 	if err == nil && p.Checker.lookups.version == "" {
 		err = p.readVersion()
 	}
-	counts := new(json.RawMessage)
+	counts := ""
 	if err == nil {
-		err = p.Access.get(p.Context, "overview", func(body *json.Decoder) error { return body.Decode(counts) })
+		counts, err = p.text("overview")
 	}
 	if err != nil {
 		return err
 	}
-	if string(*counts) != p.counts {
+	if counts != p.counts {
 		p.newsAt = now
-	} else if now.Before(p.listAt) {
+	} else if now < p.listAt {
 		return nil
 	}
 	p.counts = ""
-	p.Checker.others = otherProviders.FindAllString(strings.ToLower(string(*counts)), -1)
+	p.Checker.others = rx.Compiled(otherProviders).FindAllString(strings.ToLower(counts), -1)
 	if err = p.list(); err == nil {
-		p.counts = string(*counts)
+		p.counts = counts
 	}
+	// The bundle keeps the fields of the last table, and they are large.
+	newTable(p.Checker.lookups.Options, p.fetch)
 	return err
+}
+
+// text returns the JSON at a path of the API.
+func (p *Poller) text(path string) (string, error) {
+	reply := new(json.RawMessage)
+	err := p.Access.get(p.Context, path, func(body *json.Decoder) error { return body.Decode(reply) })
+	return string(*reply), err
 }
 
 func (p *Poller) readVersion() error {
 	reply := &struct{ Version string }{}
-	err := p.Access.get(p.Context, "version", func(body *json.Decoder) error { return body.Decode(reply) })
+	text, err := p.text("version")
+	if err == nil {
+		err = json.Unmarshal([]byte(text), reply)
+	}
 	lookups := p.Checker.lookups
 	lookups.version = reply.Version
 	NoteVersion(&lookups.Options, reply.Version)
@@ -160,19 +177,17 @@ func (p *Poller) readVersion() error {
 
 // NoteVersion sets the options that tell of Traefik's version.
 func NoteVersion(options *static.Routes, version string) {
-	options.Before37 = before37.MatchString(version)
-	options.Before38 = before38.MatchString(version)
+	options.Before37 = rx.Has(before37, version)
+	options.Before38 = rx.Has(before38, version)
 }
 
 // list reads all routers, and has them checked.
 func (p *Poller) list() error {
-	t, askedAt := newTable(p.Checker.lookups.Options), time.Now()
-	t.fetch = func(list string) error {
-		return p.Access.get(p.Context, list+whole, func(body *json.Decoder) error { return t.read(list, body) })
-	}
-	err := t.fetch(httpList)
+	askedAt := clock()
+	t := newTable(p.Checker.lookups.Options, p.fetch)
+	err := p.fetch(t, httpList)
 	if err == nil && p.NGINX {
-		err = t.fetch(tcpList)
+		err = p.fetch(t, tcpList)
 	}
 	if err != nil {
 		return err
@@ -182,8 +197,8 @@ func (p *Poller) list() error {
 		p.Fails(err)
 		p.Checker.retell()
 	}
-	now := time.Now()
-	p.listTook = now.Sub(askedAt)
+	now := clock()
+	p.listTook = now - askedAt
 	// The Subjects that have come meanwhile are judged now, and need no list of their own.
 	edits, _ := p.Counts()
 	p.edits = edits
@@ -193,34 +208,37 @@ func (p *Poller) list() error {
 	if least := p.listTook*hurriedThrift + 2*quick; p.Checker.open {
 		pause = least
 	} else if p.Checker.bad {
-		pause = within(least+now.Sub(p.newsAt), pause)
+		pause = within(least+now-p.newsAt, pause)
 	}
-	p.listAt = now.Add(pause)
+	p.listAt = now + pause
 	// However often the routes change, Traefik keeps half of this time to itself.
 	routine.Sleep(p.Context, p.listTook-quick)
 	return nil
 }
 
+func (p *Poller) fetch(t *table, list string) error {
+	return p.Access.get(p.Context, list+whole, func(body *json.Decoder) error { return t.read(list, body) })
+}
+
 // shake reports whether more handshakes are due. Traefik's list of certificates is only a hint to repeat some
 // sooner, and not every release has it.
 func (p *Poller) shake() bool {
-	c, now := p.Checker.certificates, time.Now()
-	if c.wrong && now.After(p.certificatesAt) {
-		list := new(json.RawMessage)
-		_ = p.Access.get(p.Context, "certificates"+whole, func(body *json.Decoder) error { return body.Decode(list) })
-		p.certificatesAt = now.Add(within(time.Since(now)*thrift, calmest))
-		c.take(string(*list), now)
+	c, now := p.Checker.certificates, clock()
+	if c.wrong && now > p.certificatesAt {
+		list, _ := p.text("certificates" + whole)
+		p.certificatesAt = now + within((clock()-now)*thrift, calmest)
+		c.take(list, now)
 	}
-	return c.work(p.Context, time.Now())
+	return c.work(p.Context, clock())
 }
 
 // fail returns the pause before the next try. Each may leave a line in the access log, so they grow rare.
-func (p *Poller) fail(err error, now time.Time) time.Duration {
+func (p *Poller) fail(err error, now time.Duration) time.Duration {
 	p.counts = ""
-	if p.failingSince.IsZero() {
+	if p.failingSince == 0 {
 		p.failingSince = now
 	}
-	lasted := now.Sub(p.failingSince)
+	lasted := now - p.failingSince
 	if lasted > patience+within(time.Duration(p.edits)*loadingEach, patience) && p.Context.Err() == nil {
 		p.failed = true
 		p.Fails(fmt.Errorf("no answer comes from Traefik's API at %s (%w); see that no middleware or redirection of the entry point traefik stands in the way, and no router there with the highest priority", p.Access.origin, err))

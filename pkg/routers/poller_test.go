@@ -54,7 +54,7 @@ func TestWhatEachLookAsks(t *testing.T) {
 	p := &Poller{Access: access, Checker: s.checker, Context: context.Background(), Counts: func() (int, int) { return 1, 0 }}
 	look := func(what string, later time.Duration, change func(), want string) error {
 		traefik.change(change)
-		err := p.look(time.Now().Add(later))
+		err := p.look(clock() + later)
 		if got := traefik.change(func() {}); got != want {
 			t.Errorf("%s: asked for %q, want %q", what, got, want)
 		}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // A probe's requests, as bits. None is ever sent: they are put to the rules of routers.
@@ -21,18 +23,20 @@ const (
 	maybe     = 6
 )
 
-var (
+const (
 	// pattern matches a path that is meant as one. A lone ( + or $ is common in plain paths.
-	pattern = regexp.MustCompile(`\{.*\}|\(.*[.|*?+].*\)|\[.*\]|\*|\.\+|\$$`)
+	pattern rx.Pattern = `\{.*\}|\(.*[.|*?+].*\)|\[.*\]|\*|\.\+|\$$`
 	// placeholder matches a variable in a path of the v2 syntax.
-	placeholder = regexp.MustCompile(`\{.*\}`)
+	placeholder rx.Pattern = `\{.*\}`
 	// pastTheEnd matches a regular expression that goes on after its $, as /$metadata does.
-	pastTheEnd = regexp.MustCompile(`[^\\]\$\w`)
+	pastTheEnd rx.Pattern = `[^\\]\$\w`
 	// kept matches the escapes that Traefik leaves in a request's path. It decodes the others before it routes.
-	kept = regexp.MustCompile(`%(2[13-9A-CFa-cf]|3[ABDFabdf]|40|5[BDbd])`)
+	kept rx.Pattern = `%(2[13-9A-CFa-cf]|3[ABDFabdf]|40|5[BDbd])`
 )
 
 // probe is the requests that tell whether a rule is for one host and path.
+//
+//bundle:serial
 type probe struct {
 	host, otherHost string
 	// paths are in the order of their bits.
@@ -76,7 +80,7 @@ func newProbe(host, path, pathType string) *probe {
 //
 //bundle:apart
 func (p *probe) interpret(path string) {
-	p.pattern = pattern.MatchString(path)
+	p.pattern = rx.Has(pattern, path)
 	if compiled, err := regexp.Compile(path); err == nil {
 		parsed, _ := syntax.Parse(path, syntax.Perl)
 		prefix, _ := compiled.LiteralPrefix()
@@ -84,11 +88,11 @@ func (p *probe) interpret(path string) {
 		if p.paths[1] = sample(parsed); p.paths[1] == "" {
 			p.paths[1] = "/"
 		}
-		p.obscure = !compiled.MatchString(p.paths[1]) && !pastTheEnd.MatchString(path)
+		p.obscure = !compiled.MatchString(p.paths[1]) && !rx.Has(pastTheEnd, path)
 	}
 	for i, each := range p.paths[:2] {
 		// A client sends neither a fragment nor a query as a part of the path.
-		if strings.Contains(kept.ReplaceAllString(each, ""), "%") || (strings.ContainsAny(each, "?#") && !p.pattern) {
+		if strings.Contains(rx.Replace(kept, each, ""), "%") || (strings.ContainsAny(each, "?#") && !p.pattern) {
 			p.unmatchable |= 1 << i
 		}
 	}

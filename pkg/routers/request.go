@@ -78,8 +78,6 @@ func (q *request) add(path *kube.Path) {
 }
 
 // addBare adds the hosts with no paths, if anything should make them answer. Without that they are there for DNS.
-//
-//bundle:apart
 func (q *request) addBare(spec *kube.Spec, fallback *kube.Path) {
 	speaks := len(spec.Paths) == 0 && q.ingress.Annotations["router.middlewares"] != ""
 	if q.nginx {

@@ -1,22 +1,24 @@
 package routers
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/served"
 )
 
 const ofNGINX = "nginx.ingress.kubernetes.io/"
 
 // These match the types of middlewares.
-var (
+const (
 	// open ones keep nobody out.
-	open        = regexp.MustCompile(`^(compress|headers|redirect\w+|\w+prefix\w*|replacepath\w*|rewritetarget|retry|buffering|ratelimit|inflightreq|circuitbreaker|errors|contenttype|grpcweb|passtlsclientcert|encodedcharacters|approot|upstreamvhost)$`)
-	bySource    = regexp.MustCompile(`^ip(allow|white)list$`)
-	byPassword  = regexp.MustCompile(`^(basic|digest)auth$`)
-	rewriting   = regexp.MustCompile(`rewrite|replacepath|prefix|redirectregex|chain`)
-	redirecting = regexp.MustCompile(`^redirect`)
-	toScheme    = regexp.MustCompile(`^redirectscheme$`)
-	byLogin     = regexp.MustCompile(`^(basic|digest|forward)auth$`)
+	open        rx.Pattern = `^(compress|headers|redirect\w+|\w+prefix\w*|replacepath\w*|rewritetarget|retry|buffering|ratelimit|inflightreq|circuitbreaker|errors|contenttype|grpcweb|passtlsclientcert|encodedcharacters|approot|upstreamvhost)$`
+	bySource    rx.Pattern = `^ip(allow|white)list$`
+	byPassword  rx.Pattern = `^(basic|digest)auth$`
+	rewriting   rx.Pattern = `rewrite|replacepath|prefix|redirectregex|chain`
+	redirecting rx.Pattern = `^redirect`
+	toScheme    rx.Pattern = `^redirectscheme$`
+	byLogin     rx.Pattern = `^(basic|digest|forward)auth$`
 )
 
 // guard is an annotation of ingress-nginx's that keeps some clients out.
@@ -24,17 +26,17 @@ type guard struct {
 	annotation string
 	// The ingress-nginx provider enforces it with a middleware of the type own. Under the
 	// other provider, one of the Ingress's may replace it unless it is open or of the type other.
-	own, other *regexp.Regexp
+	own, other rx.Pattern
 }
 
 var guards = []guard{
 	{"auth-type", byPassword, bySource},
-	{"auth-url", regexp.MustCompile(`forwardauth|snippet`), bySource},
+	{"auth-url", `forwardauth|snippet`, bySource},
 	{"whitelist-source-range", bySource, byLogin},
 	{"allowlist-source-range", bySource, byLogin},
-	{"denylist-source-range", regexp.MustCompile(`deny`), byLogin},
-	{"auth-tls-match-cn", regexp.MustCompile(`matchcn`), regexp.MustCompile(`auth$|list$`)},
-	{"guarding-snippet", regexp.MustCompile(`snippet`), open},
+	{"denylist-source-range", `deny`, byLogin},
+	{"auth-tls-match-cn", `matchcn`, `auth$|list$`},
+	{"guarding-snippet", `snippet`, open},
 }
 
 // assess finds what would not work as it did, in a route that is routed.
@@ -66,9 +68,9 @@ func (found *reach) serves(each *router) bool {
 }
 
 // has reports whether a router has a middleware of a type.
-func (j *trial) has(each *router, kind *regexp.Regexp) bool {
+func (j *trial) has(each *router, kind rx.Pattern) bool {
 	for _, its := range j.table.typesOf(each.Middlewares) {
-		if kind.MatchString(its) {
+		if rx.Has(kind, its) {
 			return true
 		}
 	}
@@ -81,8 +83,6 @@ func (j *trial) upgrades(each *router) bool {
 }
 
 // inspect finds the annotations that have no effect on a router.
-//
-//bundle:apart
 func (j *trial) inspect(r *route, each *router) {
 	q, a := j.request, j.request.ingress.Annotations
 	for _, text := range each.Error {
@@ -137,10 +137,10 @@ func (j *trial) enforces(each *router, g guard) bool {
 	for _, name := range each.Middlewares {
 		for _, kind := range j.table.typesOf([]string{name}) {
 			if j.request.nginx {
-				if strings.HasSuffix(name, "@"+nginxProvider) && g.own.MatchString(kind) {
+				if strings.HasSuffix(name, "@"+nginxProvider) && rx.Has(g.own, kind) {
 					return true
 				}
-			} else if kind != "" && strings.Contains(j.middlewares, chain(name)) && !open.MatchString(kind) && !g.other.MatchString(kind) {
+			} else if kind != "" && strings.Contains(j.middlewares, chain(name)) && !rx.Has(open, kind) && !rx.Has(g.other, kind) {
 				return true
 			}
 		}
@@ -159,8 +159,6 @@ func (j *trial) dropped(annotation, advice string) {
 }
 
 // contend looks at who gets the requests of a route, wherever it is served.
-//
-//bundle:apart
 func (j *trial) contend(r *route, found *reach) {
 	winner := ""
 	for place, ours := range found.serving {
@@ -210,7 +208,7 @@ func (j *trial) twins(ours, other *router) bool {
 		return true
 	}
 	for _, kind := range j.table.typesOf(ours.Middlewares) {
-		if !open.MatchString(kind) && !j.has(other, regexp.MustCompile("^"+regexp.QuoteMeta(kind)+"$")) {
+		if !rx.Has(open, kind) && !served.Contains(j.table.typesOf(other.Middlewares), kind) {
 			return false
 		}
 	}
@@ -230,8 +228,6 @@ func (each *router) qualified() string {
 }
 
 // noteHTTPS notes where Traefik ends the TLS of a host, if clients come by that.
-//
-//bundle:apart
 func (j *trial) noteHTTPS(host string, found *reach) {
 	q, entryPoint := j.request, ""
 	secure := found.redirected || q.ingress.Annotations["force-ssl-redirect"] == "true"

@@ -6,16 +6,18 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // deepest bounds the nesting of a rule, since the stack of interpreted code is large.
 const deepest = 1000
 
-var (
+const (
 	// variable matches one in a HostRegexp of the v2 syntax.
-	variable = regexp.MustCompile(`\{[a-zA-Z]\w*:(.*?)\}`)
+	variable rx.Pattern = `\{[a-zA-Z]\w*:(.*?)\}`
 	// leading finds the letters with which the paths of a regular expression start.
-	leading = regexp.MustCompile(`^(?:\(\?i\))?\^?(/[\w/-]*)(?:[^?*{]|$)`)
+	leading rx.Pattern = `^(?:\(\?i\))?\^?(/[\w/-]*)(?:[^?*{]|$)`
 )
 
 // term is a rule of Traefik's, or a part of one.
@@ -109,9 +111,9 @@ func matcher(function, argument ast.Expr) *term {
 		t.name = kind
 		t.stem = strings.ToLower(text)
 	case "hostregexp", "pathregexp":
-		if kind == "hostregexp" && variable.MatchString(text) {
-			text = "^" + variable.ReplaceAllString(text, "($1)") + "$"
-		} else if found := leading.FindStringSubmatch(text); len(found) > 0 {
+		if kind == "hostregexp" && rx.Has(variable, text) {
+			text = "^" + rx.Replace(variable, text, "($1)") + "$"
+		} else if found := rx.Find(leading, text); len(found) > 0 {
 			t.stem = strings.ToLower(found[1])
 		}
 		if compiled, err := regexp.Compile(text); err == nil {

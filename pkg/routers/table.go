@@ -57,11 +57,13 @@ type rule struct {
 	term    *term
 	routers []*router
 	sum     uint32
-	// foundFor is the last probe that has found it.
-	foundFor *probe
+	// foundIn is the last search that has found it.
+	foundIn int
 }
 
 // table is Traefik's routers at one moment. It is large, and so is not kept.
+//
+//bundle:serial
 type table struct {
 	rules map[string]*rule
 	// A sum changes when any of its routers does. These are by the key of their Ingress, and by provider, with "" for all.
@@ -73,7 +75,7 @@ type table struct {
 	// accepted has the codes that the option accept dismisses.
 	accepted string
 	// fetch reads another of Traefik's lists into it, which is done only if that is needed. torn means that one has failed.
-	fetch func(list string) error
+	fetch func(t *table, list string) error
 	torn  bool
 	// types has that of each middleware in lower case, chains the members of those that are one, and servers the sum of each service's, by name.
 	types   map[string]string
@@ -87,10 +89,11 @@ type table struct {
 	near           map[string]uint32
 	// namesakes is made by rival.
 	namesakes map[string]string
+	searches  int
 }
 
-func newTable(options static.Routes) *table {
-	t := &table{ofNGINX: map[string]bool{}, crdName: "namespace-name@kubernetescrd", rules: map[string]*rule{}, sums: map[string]uint32{}, providers: map[string]uint32{}, accepted: options.Accept}
+func newTable(options static.Routes, fetch func(t *table, list string) error) *table {
+	t := &table{fetch: fetch, ofNGINX: map[string]bool{}, crdName: "namespace-name@kubernetescrd", rules: map[string]*rule{}, sums: map[string]uint32{}, providers: map[string]uint32{}, accepted: options.Accept}
 	if options.SafeNaming {
 		t.crdName = "namespace_name@kubernetescrd"
 	}
@@ -145,7 +148,7 @@ func (t *table) typesOf(middlewares []string) []string {
 	if t.types == nil && len(middlewares) > 0 {
 		t.types = map[string]string{}
 		t.chains = map[string][]string{}
-		t.torn = t.fetch(middlewareList) != nil || t.torn
+		t.torn = t.fetch(t, middlewareList) != nil || t.torn
 	}
 	var types []string
 	seen := map[string]bool{}
@@ -163,7 +166,7 @@ func (t *table) typesOf(middlewares []string) []string {
 func (t *table) serversOf(service string) uint32 {
 	if t.servers == nil {
 		t.servers = map[string]uint32{}
-		t.torn = t.fetch(serviceList) != nil || t.torn
+		t.torn = t.fetch(t, serviceList) != nil || t.torn
 	}
 	return t.servers[service]
 }
@@ -232,6 +235,7 @@ func (t *table) index() {
 // candidates returns the rules that may take what a probe asks, in a time that does not grow with the others.
 func (t *table) candidates(p *probe) []*rule {
 	var found []*rule
+	t.searches++
 	paths := p.paths[:1]
 	if p.paths[1] != p.paths[0] {
 		paths = p.paths[:2]
@@ -242,8 +246,8 @@ func (t *table) candidates(p *probe) []*rule {
 			for length := range t.lengths[host] {
 				if length <= len(path) {
 					for _, each := range t.byStem[host+" "+path[:length]] {
-						if each.foundFor != p {
-							each.foundFor = p
+						if each.foundIn != t.searches {
+							each.foundIn = t.searches
 							found = append(found, each)
 						}
 					}

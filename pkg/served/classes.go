@@ -28,7 +28,7 @@ func (r *Rules) Classes(classes *kube.Store) []string {
 			if named.Unknown {
 				return nil
 			}
-			if name != "" && (named.Served || annotated.Served) && !contains(found, name) {
+			if name != "" && (named.Served || annotated.Served) && !Contains(found, name) {
 				found = append(found, name)
 			}
 		}

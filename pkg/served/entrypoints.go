@@ -57,7 +57,7 @@ func (r *Rules) pick(names []string, defaults, plain bool) []static.EntryPoint {
 		public := entryPoint.Name != internalEntryPoint
 		switch {
 		case entryPoint.UDP:
-		case contains(names, entryPoint.Name) || (public && defaults && entryPoint.AsDefault):
+		case Contains(names, entryPoint.Name) || (public && defaults && entryPoint.AsDefault):
 			chosen := entryPoint
 			chosen.Auxiliary = false
 			picked = append(picked, chosen)

@@ -40,11 +40,11 @@ func (r *Rules) WatchScope() Scope {
 	}
 	both := nginx.Namespaces
 	for _, namespace := range ingress.Namespaces {
-		if !contains(both, namespace) {
+		if !Contains(both, namespace) {
 			both = append(both, namespace)
 		}
 	}
-	if contains(both, "") {
+	if Contains(both, "") {
 		return Scope{Namespaces: []string{""}, LabelSelector: r.LabelSelector}
 	}
 	return Scope{Namespaces: both, LabelSelector: r.LabelSelector}
@@ -59,7 +59,7 @@ func (r *Rules) nginxNamespaces() []string {
 
 // narrow returns the namespaces that are both Traefik's and the option's.
 func (r *Rules) narrow(traefik []string) []string {
-	if contains(traefik, "") {
+	if Contains(traefik, "") {
 		if len(r.Namespaces) == 0 {
 			return []string{""}
 		}
@@ -67,7 +67,7 @@ func (r *Rules) narrow(traefik []string) []string {
 	}
 	var both []string
 	for _, namespace := range traefik {
-		if covers(r.Namespaces, namespace) && !contains(both, namespace) {
+		if covers(r.Namespaces, namespace) && !Contains(both, namespace) {
 			both = append(both, namespace)
 		}
 	}
@@ -88,7 +88,7 @@ func (r *Rules) Describe() string {
 
 func (r *Rules) describe(provider, class string, scope Scope) string {
 	text := provider + " in namespaces [" + strings.Join(scope.Namespaces, " ") + "]"
-	if contains(scope.Namespaces, "") {
+	if Contains(scope.Namespaces, "") {
 		text = provider + " in all namespaces"
 	}
 	if r.IngressClass != "" {
@@ -105,10 +105,11 @@ func (r *Rules) describe(provider, class string, scope Scope) string {
 
 // covers reports whether a namespaces setting includes a namespace.
 func covers(namespaces []string, namespace string) bool {
-	return len(namespaces) == 0 || contains(namespaces, namespace) || contains(namespaces, "")
+	return len(namespaces) == 0 || Contains(namespaces, namespace) || Contains(namespaces, "")
 }
 
-func contains(list []string, wanted string) bool {
+// Contains reports whether a list has an item.
+func Contains(list []string, wanted string) bool {
 	for _, item := range list {
 		if item == wanted {
 			return true

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // requirement matches the first part of a label selector: !key, or a key with
 // an operator and a value, with a set of values, or alone.
-var requirement = regexp.MustCompile(`^\s*(!?)\s*([^\s=!<>(),]+)(?:\s*(==|!=|[=<>])\s*([^\s,]*)|\s+(in|notin)\s*\(([^)]*)\))?\s*(?:,|$)`)
+const requirement rx.Pattern = `^\s*(!?)\s*([^\s=!<>(),]+)(?:\s*(==|!=|[=<>])\s*([^\s,]*)|\s+(in|notin)\s*\(([^)]*)\))?\s*(?:,|$)`
 
 // SelectorGrammar matches a selector that Kubernetes accepts, with a comma after it. It is too large to keep compiled.
 var SelectorGrammar = strings.NewReplacer(
@@ -54,7 +55,7 @@ func Matches(selector string, ingress *kube.Ingress) bool {
 	}
 	labels := ingress.Labels()
 	for rest != "" {
-		parts := requirement.FindStringSubmatch(rest)
+		parts := rx.Find(requirement, rest)
 		if len(parts) == 0 || !meets(labels, parts[2], parts[1]+parts[3]+parts[5], parts[4]+parts[6]) {
 			return false
 		}
@@ -65,7 +66,7 @@ func Matches(selector string, ingress *kube.Ingress) bool {
 
 func meets(labels map[string]string, key, operator, values string) bool {
 	_, present := labels[key]
-	listed := present && contains(strings.Split(strings.Join(strings.Fields(values), ""), ","), labels[key])
+	listed := present && Contains(strings.Split(strings.Join(strings.Fields(values), ""), ","), labels[key])
 	switch operator {
 	case "":
 		return present

@@ -149,7 +149,7 @@ func (r *Rules) ingressProvider(ingress *kube.Ingress, selected bool, classes *k
 	if routing.Broken != "" {
 		return Dropped(ingress)
 	}
-	if routing.CrossProvider && provider.CrossProviderNamespaces != nil && !contains(provider.CrossProviderNamespaces, ingress.Namespace) {
+	if routing.CrossProvider && provider.CrossProviderNamespaces != nil && !Contains(provider.CrossProviderNamespaces, ingress.Namespace) {
 		return misconfigured("Traefik drops it because it names middlewares or TLS options; add its namespace to the provider's crossProviderNamespaces")
 	}
 	return r.servedOn(r.ingressEntryPoints(routing.EntryPoints), routing.EntryPoints)
@@ -158,7 +158,7 @@ func (r *Rules) ingressProvider(ingress *kube.Ingress, selected bool, classes *k
 // nginxProvider is the rule of Traefik's kubernetesIngressNGINX provider.
 func (r *Rules) nginxProvider(ingress *kube.Ingress, classes *kube.Store) *Verdict {
 	provider, routing := r.Traefik.NGINX, ingress.Routing
-	if !contains(r.nginxNamespaces(), "") && !contains(r.nginxNamespaces(), ingress.Namespace) {
+	if !Contains(r.nginxNamespaces(), "") && !Contains(r.nginxNamespaces(), ingress.Namespace) {
 		return notServed("it is outside the namespaces of Traefik's ingress-nginx provider")
 	}
 	// That provider carries on without IngressClasses if they are forbidden.

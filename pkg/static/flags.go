@@ -2,8 +2,9 @@ package static
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // switches holds the ending of every flag that is complete without a value: Traefik's
@@ -37,18 +38,18 @@ swarmmode tailscale tcpserverstransport tls tlschallenge trace tracing usebindpo
 usedisconnectedreplicas useunsafe watch watchingresswithoutclass zipkin zookeeper
 `
 
-var (
-	flagSyntax = regexp.MustCompile(`(?s)^--?([^-=][^=]*)(=.*)?$`)
-	flagLike   = regexp.MustCompile(`^--?[A-Za-z]`)
+const (
+	flagSyntax rx.Pattern = `(?s)^--?([^-=][^=]*)(=.*)?$`
+	flagLike   rx.Pattern = `^--?[A-Za-z]`
 	// The patterns below match lower-case names.
-	listFlag       = regexp.MustCompile(`^providers\.kubernetesingress(nginx)?\.((crossprovider)?namespaces|publishstatusaddress)$`)
-	entryPointFlag = regexp.MustCompile(`^entrypoints\.[^.]+$`)
+	listFlag       rx.Pattern = `^providers\.kubernetesingress(nginx)?\.((crossprovider)?namespaces|publishstatusaddress)$`
+	entryPointFlag rx.Pattern = `^entrypoints\.[^.]+$`
 	// valueFlag takes a value whatever its ending, which is mostly the user's choice.
-	valueFlag = regexp.MustCompile(`^providers\.plugin\.|jaeger\.propagation$|\.(headers|headerlabels|names|[a-z]+attributes|additionallabels|globaltags|responderoverrides)\.[^.]+$`)
+	valueFlag rx.Pattern = `^providers\.plugin\.|jaeger\.propagation$|\.(headers|headerlabels|names|[a-z]+attributes|additionallabels|globaltags|responderoverrides)\.[^.]+$`
 	// Traefik types a flag below a named section by whichever pattern matches first,
 	// in random order and anywhere in the name, so only a switch is certain there.
-	namedSectionFlag = regexp.MustCompile(`(entrypoints|certificatesresolvers)\.`)
-	neededFlag       = regexp.MustCompile(`^(configfile|entrypoints|api|ping|log|metrics\.prometheus|providers\.(kubernetesingress|rest))`)
+	namedSectionFlag rx.Pattern = `(entrypoints|certificatesresolvers)\.`
+	neededFlag       rx.Pattern = `^(configfile|entrypoints|api|ping|log|metrics\.prometheus|providers\.(kubernetesingress|rest))`
 )
 
 // parseFlags returns the flags' values, each under the first spelling of its name.
@@ -57,7 +58,7 @@ func parseFlags(args []string) (map[string]string, error) {
 	values := map[string]string{}
 	spelled := map[string]string{}
 	for i := 0; i < len(args); i++ {
-		match := flagSyntax.FindStringSubmatch(args[i])
+		match := rx.Find(flagSyntax, args[i])
 		if match == nil {
 			break
 		}
@@ -74,7 +75,7 @@ func parseFlags(args []string) (map[string]string, error) {
 		}
 		if spelled[name] == "" {
 			spelled[name] = match[1]
-		} else if listFlag.MatchString(name) {
+		} else if rx.Has(listFlag, name) {
 			value = values[spelled[name]] + "," + value
 		}
 		values[spelled[name]] = value
@@ -83,23 +84,23 @@ func parseFlags(args []string) (map[string]string, error) {
 }
 
 func isSwitch(name string) bool {
-	known := entryPointFlag.MatchString(name)
+	known := rx.Has(entryPointFlag, name)
 	for _, ending := range strings.Fields(switches) {
 		known = known || strings.HasSuffix("."+name, "."+ending)
 	}
-	return known && !valueFlag.MatchString(name)
+	return known && !rx.Has(valueFlag, name)
 }
 
 // takesValue reports whether next can be consumed as the value of a flag that is
 // no known switch. When next looks like a flag, name may be a switch of a newer
 // Traefik, so that is safe only if both readings give us the same options.
 func takesValue(name, next string) bool {
-	if namedSectionFlag.MatchString(name) {
+	if rx.Has(namedSectionFlag, name) {
 		return false
 	}
-	if !flagLike.MatchString(next) {
+	if !rx.Has(flagLike, next) {
 		return true
 	}
-	return strings.Contains(next, "=") && !neededFlag.MatchString(name) &&
-		!neededFlag.MatchString(strings.ToLower(strings.TrimLeft(next, "-")))
+	return strings.Contains(next, "=") && !rx.Has(neededFlag, name) &&
+		!rx.Has(neededFlag, strings.ToLower(strings.TrimLeft(next, "-")))
 }

@@ -1,9 +1,10 @@
 package static
 
 import (
-	"regexp"
 	"sort"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // node is one value of the configuration: a scalar, a list or a section. Flags
@@ -44,7 +45,7 @@ func spellings(n *node, name string) []string {
 }
 
 // labelIndex finds the [0] of domains[0], which is a level of its own.
-var labelIndex = regexp.MustCompile(`\[[^.]*\](\.|$)`)
+const labelIndex rx.Pattern = `\[[^.]*\](\.|$)`
 
 // labelTree nests dotted names. Names that differ only in letter case are one, and
 // the spelling that sorts first stands for all: that decides an entry point's name.
@@ -57,7 +58,7 @@ func labelTree(labels map[string]string) *node {
 	root := newNode(0)
 	for _, name := range names {
 		n := root
-		for _, part := range strings.Split(labelIndex.ReplaceAllString(name, ".$0"), ".") {
+		for _, part := range strings.Split(rx.Replace(labelIndex, name, ".$0"), ".") {
 			known := spellings(n, part)
 			if len(known) == 0 {
 				n.children[part] = newNode(0)

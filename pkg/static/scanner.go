@@ -3,17 +3,18 @@ package static
 import (
 	"encoding/binary"
 	"encoding/json"
-	"regexp"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 const maxDepth = 64
 
-var (
-	blanksAndComments = regexp.MustCompile(`^(?:[ \t\n]+|#[^\n]*)*`)
+const (
+	blanksAndComments rx.Pattern = `^(?:[ \t\n]+|#[^\n]*)*`
 	// plainInteger is a number that Traefik turns back into the same text.
-	plainInteger = regexp.MustCompile(`^(?:0|-?[1-9][0-9]{0,17})$`)
+	plainInteger rx.Pattern = `^(?:0|-?[1-9][0-9]{0,17})$`
 )
 
 // scanner is a position in a file. It moves by whole tokens, found by the standard
@@ -85,8 +86,8 @@ func advance(s *scanner, length int) string {
 }
 
 // take reads what an anchored pattern matches, if anything.
-func take(s *scanner, pattern *regexp.Regexp) string {
-	return advance(s, len(pattern.FindString(s.rest)))
+func take(s *scanner, pattern rx.Pattern) string {
+	return advance(s, len(rx.Compiled(pattern).FindString(s.rest)))
 }
 
 // accept reads token if it comes next, after any blanks and comments.

@@ -1,15 +1,16 @@
 package static
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
-var (
-	tomlBareKey   = regexp.MustCompile(`^[A-Za-z0-9_-]+`)
-	tomlBareValue = regexp.MustCompile(`^[\w:.+-]+(?: [0-9][\w:.+-]*)?`)
-	tomlString    = regexp.MustCompile(`^(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')`)
-	tomlLongText  = regexp.MustCompile(`(?s)^(?:"""(?:[^\\]|\\.)*?"{3,5}|'''.*?'{3,5})`)
+const (
+	tomlBareKey   rx.Pattern = `^[A-Za-z0-9_-]+`
+	tomlBareValue rx.Pattern = `^[\w:.+-]+(?: [0-9][\w:.+-]*)?`
+	tomlString    rx.Pattern = `^(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')`
+	tomlLongText  rx.Pattern = `(?s)^(?:"""(?:[^\\]|\\.)*?"{3,5}|'''.*?'{3,5})`
 )
 
 func parseTOML(s *scanner) *node {
@@ -104,7 +105,7 @@ func tomlValue(s *scanner, depth int) *node {
 		if n.value == "" {
 			fail(s, "a value that is missing or not closed")
 		}
-		if n.value != "true" && n.value != "false" && !plainInteger.MatchString(n.value) {
+		if n.value != "true" && n.value != "false" && !rx.Has(plainInteger, n.value) {
 			n.doubt = "a number or date that is not a plain integer; quote it"
 		}
 	}

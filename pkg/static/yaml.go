@@ -1,28 +1,29 @@
 package static
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
 // maxMergedKeys keeps the work of << in proportion to the size of the file.
 const maxMergedKeys = 100000
 
-var (
-	yamlOddBreak = regexp.MustCompile(`[\x{85}\x{2028}\x{2029}\x{feff}]`)
-	yamlPreamble = regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\n|%.*\n)*(?:---(?:\s|$))?`)
-	yamlMarker   = regexp.MustCompile(`^(?:---|\.\.\.)(?:\s|$)`)
-	yamlDash     = regexp.MustCompile(`^-(?:\s|$)`)
-	yamlProperty = regexp.MustCompile(`^(?:&[\w-]+|!\S*)`)
-	yamlAlias    = regexp.MustCompile(`^\*[\w-]+`)
+const (
+	yamlOddBreak rx.Pattern = `[\x{85}\x{2028}\x{2029}\x{feff}]`
+	yamlPreamble rx.Pattern = `^(?:[ \t]*(?:#.*)?\n|%.*\n)*(?:---(?:\s|$))?`
+	yamlMarker   rx.Pattern = `^(?:---|\.\.\.)(?:\s|$)`
+	yamlDash     rx.Pattern = `^-(?:\s|$)`
+	yamlProperty rx.Pattern = `^(?:&[\w-]+|!\S*)`
+	yamlAlias    rx.Pattern = `^\*[\w-]+`
 	// yamlKeyAhead sees a block mapping's key: properties, a one-line scalar, a colon.
-	yamlKeyAhead = regexp.MustCompile(`^(?:[&!]\S*[ \t]+){0,2}` +
-		`(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*'|[^\s"'&!*\[{|>#](?:[ \t]*[^\s#]|#)*?)[ \t]*:(?:\s|$)`)
+	yamlKeyAhead rx.Pattern = `^(?:[&!]\S*[ \t]+){0,2}` +
+		`(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*'|[^\s"'&!*\[{|>#](?:[ \t]*[^\s#]|#)*?)[ \t]*:(?:\s|$)`
 )
 
 // parseYAML reads the first document, which is the only one that Traefik reads.
 func parseYAML(s *scanner) *node {
-	if at := yamlOddBreak.FindStringIndex(s.rest); at != nil {
+	if at := rx.Compiled(yamlOddBreak).FindStringIndex(s.rest); at != nil {
 		advance(s, at[0])
 		fail(s, "a Unicode line separator or a stray byte order mark")
 	}
@@ -38,7 +39,7 @@ func parseYAML(s *scanner) *node {
 // that starts at column indent.
 func yamlBlockEnds(s *scanner, indent int) bool {
 	take(s, blanksAndComments)
-	return s.rest == "" || s.column < indent || s.column == 0 && yamlMarker.MatchString(s.rest)
+	return s.rest == "" || s.column < indent || s.column == 0 && rx.Has(yamlMarker, s.rest)
 }
 
 // yamlBlock reads a value in block style. It stands inside depth collections, the
@@ -47,14 +48,14 @@ func yamlBlockEnds(s *scanner, indent int) bool {
 func yamlBlock(s *scanner, parent int, ofMapping bool, depth int) *node {
 	n := newNode(position(s))
 	for !yamlBlockEnds(s, parent) {
-		if yamlDash.MatchString(s.rest) && (ofMapping || s.column > parent) {
+		if rx.Has(yamlDash, s.rest) && (ofMapping || s.column > parent) {
 			yamlBlockList(s, n, depth+1)
 			return n
 		}
 		if s.column == parent {
 			break
 		}
-		if yamlKeyAhead.MatchString(s.rest) {
+		if rx.Has(yamlKeyAhead, s.rest) {
 			yamlBlockMapping(s, n, depth+1)
 			return n
 		}
@@ -69,7 +70,7 @@ func yamlBlock(s *scanner, parent int, ofMapping bool, depth int) *node {
 func yamlBlockList(s *scanner, n *node, depth int) {
 	limitDepth(s, depth)
 	indent := s.column
-	for !yamlBlockEnds(s, indent) && s.column == indent && yamlDash.MatchString(s.rest) {
+	for !yamlBlockEnds(s, indent) && s.column == indent && rx.Has(yamlDash, s.rest) {
 		advance(s, 1)
 		n.items = append(n.items, yamlBlock(s, indent, false, depth))
 	}
@@ -79,7 +80,7 @@ func yamlBlockMapping(s *scanner, n *node, depth int) {
 	limitDepth(s, depth)
 	indent := s.column
 	for !yamlBlockEnds(s, indent) {
-		if s.column != indent || !yamlKeyAhead.MatchString(s.rest) {
+		if s.column != indent || !rx.Has(yamlKeyAhead, s.rest) {
 			fail(s, "a line that is not a plain `key: value` at its mapping's indentation")
 		}
 		key := yamlInline(s, indent, false, depth)

@@ -1,24 +1,25 @@
 package static
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/rx"
 )
 
-var (
-	yamlString    = regexp.MustCompile(`(?s)^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`)
-	yamlLineBreak = regexp.MustCompile(`[ \t]*\n[ \t]*`)
-	yamlHardBreak = regexp.MustCompile(`\n[ \t]*\n|\\[ \t]*\n`)
+const (
+	yamlString    rx.Pattern = `(?s)^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`
+	yamlLineBreak rx.Pattern = `[ \t]*\n[ \t]*`
+	yamlHardBreak rx.Pattern = `\n[ \t]*\n|\\[ \t]*\n`
 
-	yamlIndicator    = regexp.MustCompile("^(?:[-?:](?:\\s|$)|[,\\]}%@`&])")
-	yamlPlainEnd     = regexp.MustCompile(`[ \t]*(?::(?:\s|$)|[ \t]#|\n|$)`)
-	yamlFlowPlainEnd = regexp.MustCompile(`[ \t]*(?::(?:\s|$)|[ \t]#|\n|$|[,?\[\]{}])`)
-	yamlGap          = regexp.MustCompile(`^[ \t]*\n\s*`)
+	yamlIndicator    rx.Pattern = "^(?:[-?:](?:\\s|$)|[,\\]}%@`&])"
+	yamlPlainEnd     rx.Pattern = `[ \t]*(?::(?:\s|$)|[ \t]#|\n|$)`
+	yamlFlowPlainEnd rx.Pattern = `[ \t]*(?::(?:\s|$)|[ \t]#|\n|$|[,?\[\]{}])`
+	yamlGap          rx.Pattern = `^[ \t]*\n\s*`
 	// yamlNumber matches at least every number and date, once underscores are dropped.
-	yamlNumber = regexp.MustCompile(`(?is)^(?:[-+]?(?:0[xob][-+0-9a-f]+|(?:\.\d+|\d+\.?\d*)(?:e[-+]?\d+)?|\.inf|\.nan)|\d{4}-\d\d?-\d\d?(?:[t ].*)?)$`)
+	yamlNumber rx.Pattern = `(?is)^(?:[-+]?(?:0[xob][-+0-9a-f]+|(?:\.\d+|\d+\.?\d*)(?:e[-+]?\d+)?|\.inf|\.nan)|\d{4}-\d\d?-\d\d?(?:[t ].*)?)$`
 
-	yamlBlockHeader = regexp.MustCompile(`^[|>][-+]?([1-9]?)[-+]?[ \t]*(?:#.*)?(?:\n|$)`)
+	yamlBlockHeader rx.Pattern = `^[|>][-+]?([1-9]?)[-+]?[ \t]*(?:#.*)?(?:\n|$)`
 )
 
 // yamlFold joins the lines of a plain or quoted scalar.
@@ -26,10 +27,10 @@ func yamlFold(n *node, text string) string {
 	if !strings.Contains(text, "\n") {
 		return text
 	}
-	if yamlHardBreak.MatchString(text) {
+	if rx.Has(yamlHardBreak, text) {
 		n.doubt = "a string of several lines"
 	}
-	return yamlLineBreak.ReplaceAllString(text, " ")
+	return rx.Replace(yamlLineBreak, text, " ")
 }
 
 func yamlQuoted(s *scanner, n *node) {
@@ -50,7 +51,7 @@ func yamlQuoted(s *scanner, n *node) {
 // yamlPlain reads an unquoted scalar, which goes on over the lines that are
 // indented beyond parent.
 func yamlPlain(s *scanner, n *node, parent int, flow bool) {
-	if yamlIndicator.MatchString(s.rest) || flow && strings.ContainsAny(s.rest[:1], "?:") {
+	if rx.Has(yamlIndicator, s.rest) || flow && strings.ContainsAny(s.rest[:1], "?:") {
 		fail(s, "an entry that starts with the indicator "+s.rest[:1])
 		return
 	}
@@ -61,7 +62,7 @@ func yamlPlain(s *scanner, n *node, parent int, flow bool) {
 	start := position(s)
 	text := ""
 	for {
-		length := end.FindStringIndex(s.rest)[0]
+		length := rx.Compiled(end).FindStringIndex(s.rest)[0]
 		if length == 0 {
 			break
 		}
@@ -87,8 +88,8 @@ func yamlResolve(n *node, text string) {
 		n.value = strings.ToLower(text)
 	case "<<":
 	default:
-		n.typed = yamlNumber.MatchString(strings.ReplaceAll(text, "_", ""))
-		if n.typed && !plainInteger.MatchString(text) {
+		n.typed = rx.Has(yamlNumber, strings.ReplaceAll(text, "_", ""))
+		if n.typed && !rx.Has(plainInteger, text) {
 			n.doubt = "a number or date that is not a plain integer; quote it"
 		}
 	}
@@ -96,7 +97,7 @@ func yamlResolve(n *node, text string) {
 
 // yamlBlockScalar steps over a | or > scalar, and reads it if it has just one line.
 func yamlBlockScalar(s *scanner, n *node, parent int) {
-	header := yamlBlockHeader.FindStringSubmatch(s.rest)
+	header := rx.Find(yamlBlockHeader, s.rest)
 	if header == nil {
 		fail(s, "a block scalar's header")
 		return

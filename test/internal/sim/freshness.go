@@ -136,7 +136,7 @@ func (s *driver) watchTraefik(t *traefik, span time.Duration) {
 				listed = append(listed, t.routersOf(p)...)
 			}
 		}
-		if looks && t.checker.Look("["+strings.Join(listed, ",")+"]", time.Unix(0, int64(s.now))) != nil {
+		if looks && t.checker.Look("["+strings.Join(listed, ",")+"]", s.now) != nil {
 			s.fail("the list of routers is refused")
 		}
 		s.pass(0)

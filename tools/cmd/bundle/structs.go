@@ -55,12 +55,12 @@ func (p *program) privateStructs() map[*types.Struct]*ast.StructType {
 }
 
 // conversions visits each value with the type that its place has. The arguments of
-// reflect.DeepEqual are left out, since it minds neither the names of fields nor their order.
+// some functions are left out, since those mind neither the names of fields nor their order.
 func (p *program) conversions(visit func(value ast.Expr, to types.Type)) {
 	ast.PreorderStack(p.file, nil, func(node ast.Node, around []ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.CallExpr:
-			if fn := typeutil.StaticCallee(p.info, node); fn != nil && fn.FullName() == "reflect.DeepEqual" {
+			if fn := typeutil.StaticCallee(p.info, node); fn != nil && slices.Contains([]string{"reflect.DeepEqual", "sort.Slice", "sort.SliceStable"}, fn.FullName()) {
 				break
 			}
 			for i, argument := range node.Args {
