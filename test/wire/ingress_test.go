@@ -55,7 +55,7 @@ func TestEventBodyIsAnOfficialEventOnItsIngress(t *testing.T) {
 	requests := make(chan put, 1)
 	client := connect(t, func(r *http.Request, body []byte) []byte {
 		requests <- put{r.Method, r.URL.Path, body}
-		return body
+		return []byte(`{"metadata":{"resourceVersion":"1"}}`)
 	})
 	const message = `IngressClass "tréafik" <does not> exist \ 100%s`
 	for _, name := range []string{"shop", strings.Repeat("a", validation.DNS1123SubdomainMaxLength)} {
