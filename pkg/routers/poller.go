@@ -18,7 +18,7 @@ const (
 	slow  = 5 * time.Second
 	// The pause after a list is so many times as long as it took: while a finding is open, and otherwise.
 	hurriedThrift = 10
-	thrift        = 1000
+	thrift        = 300
 	// patience is how long Traefik may fail to answer, as while it loads its first routes.
 	patience = 20 * time.Second
 )

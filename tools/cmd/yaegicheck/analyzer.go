@@ -29,7 +29,7 @@ var rules = []func(*check){
 	deferredClosures, deferredInLiterals, deferredArguments, deferredPanics, recoveredValues,
 	unnamedParameters, namedResults, staleCommaOK, mapStores, replacedStructs, literalsAmongValues, recursiveKeys, loopVariables, appends, switches, globalOrder,
 	ownErrors, libraryFields, methodsInAny, typeSwitches, interfaceComparisons, jsonStructs, jsonMethods,
-	closuresInEndlessLoops, respawns,
+	closuresInEndlessLoops, respawns, patterns,
 }
 
 // check is one package under examination.
