@@ -168,7 +168,9 @@ func (e *Engine) mark(found *entry) {
 func (e *Engine) markKeys(keys []string) {
 	sort.Strings(keys)
 	for _, key := range keys {
-		e.mark(e.entries[key])
+		if found := e.entries[key]; found != nil {
+			e.mark(found)
+		}
 	}
 }
 

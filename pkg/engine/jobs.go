@@ -63,11 +63,10 @@ func (e *Engine) Take(now time.Duration) *Job {
 			e.review(true)
 		}
 		// A turn, a pause and a host can each hold it back again without marking it.
-		due := found.outcome.Write
 		if e.marked.Remove(found.key) || e.peers.Standing.Rank > 0 || now < e.install.PausedUntil || found.mover != nil || e.moves.widened {
-			due = e.decideNow(found.key)
+			e.decideNow(found.key)
 		}
-		if due {
+		if found.outcome.Write {
 			job = e.start(found)
 		}
 	}
@@ -116,7 +115,7 @@ func (e *Engine) Finish(job *Job, now time.Duration) {
 			e.conclude(job)
 			e.mark(found)
 		} else if found.outcome.Write {
-			e.mark(found) // unless the watch has shown the write, and it has had its sync
+			e.mark(found) // its sync could not queue it
 		}
 	}
 	e.Abandon(job)
@@ -130,6 +129,7 @@ func (e *Engine) takeReply(job *Job) {
 		if reply, err := kube.DecodeIngress(job.Reply); err == nil && reply.Status == job.status {
 			e.echoes[version] = true
 			e.change(found, reply, false)
+			e.mark(found)
 			return
 		}
 	} else if stored.Version != version || stored.Status == job.status {

@@ -252,3 +252,18 @@ func TestTheOthersOfAHostAreCheckedAgainWhenOneLeaves(t *testing.T) {
 	f.pass(time.Second)
 	f.expect("a new Subject", waiter.subject != nil && waiter.subject != before && !waiter.current)
 }
+
+func TestAMoveThatIsQueuedTwiceWaitsForWhatHasComeSince(t *testing.T) {
+	f := newFixture(t)
+	f.site("sound", "traefik", "one", theirs)
+	for i := 0; i < 10; i++ {
+		f.now += time.Second
+		f.answerReads()
+		f.e.Advance(f.now)
+	}
+	// Its sync queues it again, before that of the other holds its host.
+	f.deliver("sound")
+	f.site("classless", "", "one", theirs)
+	f.pass(time.Minute)
+	f.wantWrites(0)
+}

@@ -163,3 +163,16 @@ func TestTheErrorFollowsTheFirstReadyReplicaAndLeavesWithThePlugin(t *testing.T)
 	f.expect("no error beside a pod without the plugin", !f.ingresses["shop"].flagged)
 	f.want("shop", public, decide.Pending)
 }
+
+func TestAWriteThatIsHeldWhileOnItsWayEndsAsPublished(t *testing.T) {
+	f := published(t)
+	f.setClass("new", "traefik")
+	f.e.Advance(f.now)
+	job := f.e.Take(f.now)
+	f.replicas("self:terminating")
+	f.e.Advance(f.now)
+	f.want("new", "", decide.Pending)
+	f.work(job)
+	f.pass(time.Second)
+	f.want("new", public, decide.Published)
+}

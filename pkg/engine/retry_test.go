@@ -132,3 +132,18 @@ func TestDeletingAFailedIngressSetsOffNoBurst(t *testing.T) {
 	f.pass(3 * time.Second)
 	f.wantWritesBetween(51, 54)
 }
+
+func TestARetryThatIsReleasedMayBeOfAnIngressThatHasGone(t *testing.T) {
+	f := newFixture(t)
+	f.code = 503
+	f.many(20)
+	f.pass(time.Second)
+	f.setStatus("0", public, us)
+	f.e.Advance(f.now)
+	for _, name := range f.names() {
+		f.deleteIngress(name)
+	}
+	f.e.review(true)
+	f.pass(time.Minute)
+	f.expect("nothing to be left", len(f.e.entries) == 0)
+}

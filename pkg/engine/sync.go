@@ -33,13 +33,13 @@ func (e *Engine) review(bulk bool) {
 	}
 }
 
-// decideNow syncs an Ingress out of turn, and reports whether it is to be written.
-func (e *Engine) decideNow(key string) bool {
+// decideNow syncs an Ingress out of turn. The caller is to act on its outcome, so it is left out of the queue.
+func (e *Engine) decideNow(key string) {
 	for again := true; again; again = e.marked.Remove(key) {
 		e.marked.Add(key, true)
 		e.review(false)
 	}
-	return e.writes.Remove(key)
+	e.writes.Remove(key)
 }
 
 // sync decides on an Ingress, and acts on the outcome.

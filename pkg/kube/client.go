@@ -246,9 +246,12 @@ func (c *Client) allowForStart(failure *Failure, unanswered bool) {
 	}
 }
 
-// get reads one object.
+// get reads the object of that name.
 func (c *Client) get(resource Resource, namespace, name string) (json.RawMessage, *Failure) {
 	r := &request{verb: "get", resource: resource, namespace: namespace, name: name, seconds: callSeconds}
 	failure := c.send(r)
+	if object, err := DecodeObject(r.reply); failure == nil && (err != nil || object.Name != name) {
+		failure = &Failure{request: r, server: c.server, Message: errNotAPI.Error()}
+	}
 	return r.reply, failure
 }

@@ -244,7 +244,7 @@ func (i *Ingress) readRouterOption(name, value string) bool {
 	return true
 }
 
-// GetIngress reads an Ingress afresh. It is nil if the reply is none.
+// GetIngress reads an Ingress afresh.
 func (c *Client) GetIngress(namespace, name string) (*Ingress, *Failure) {
 	object, failure := c.get(Ingresses, namespace, name)
 	ingress, _ := DecodeIngress(object)

@@ -215,3 +215,13 @@ func TestConnectNamesWhatIsMissing(t *testing.T) {
 		}
 	}
 }
+
+func TestAReplyOfAnotherShapeIsAFailure(t *testing.T) {
+	const other = `200 {"metadata":{"resourceVersion":"1"}}`
+	client := (&script{replies: []string{other, other}}).connect(t, "")
+	_, ofIngress := client.GetIngress("apps", "shop")
+	_, ofPod := client.GetPod("ns", "pod")
+	if ofIngress == nil || ofPod == nil || !strings.Contains(ofIngress.Explain(), "API at http://127.0.0.1") {
+		t.Errorf("the failures are %v and %v", ofIngress, ofPod)
+	}
+}

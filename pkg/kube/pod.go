@@ -48,9 +48,6 @@ type wirePod struct {
 func (c *Client) GetPod(namespace, name string) (*Pod, *Failure) {
 	object, failure := c.get(pods, namespace, name)
 	pod := DecodePod(object, name)
-	if pod == nil && failure == nil {
-		failure = NewFailure("get", Source{Resource: pods, Namespace: namespace}, 0, errNotAPI.Error())
-	}
 	return pod, failure
 }
 

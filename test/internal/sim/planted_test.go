@@ -21,6 +21,7 @@ var plant = flag.Bool("plant", false, "plant each fault in the plugin, and want 
 var faults = []struct{ name, file, right, wrong string }{
 	{"an Ingress that goes is not counted out", "engine/sync.go", "found.group != nil || f.Ingress.Status != \"\" || !f.Group.Used", "f.Group != nil && !f.Group.Used"},
 	{"a queued write is not decided on again", "engine/jobs.go", "if e.marked.Remove(found.key) || e.peers", "if e.peers"},
+	{"a write follows a decision that has been reversed", "engine/jobs.go", "if found.outcome.Write {\n\t\t\tjob", "if true {\n\t\t\tjob"},
 	{"replicas do not take turns", "peers/turn.go", "if rank == 0 {", "if rank >= 0 {"},
 	{
 		"Stale is left out when plans are compared", "plan/groups.go",
