@@ -101,6 +101,7 @@ func TestReplicasThatDisagree(t *testing.T) {
 		{"the other is newer", func(s *story) { s.disagree(1, us); s.standing.Newer = "z" }, "pending 1h0m0s", "the newer replica z"},
 		{"it lasts", func(s *story) { s.disagree(3, us) }, "pending 1m0s", "another replica"},
 		{"it lasts, with no writer named", func(s *story) { s.disagree(3, "") }, "contested WARN problem 1m0s", "an unnamed writer"},
+		{"it lasts, and then the plan changes", func(s *story) { s.disagree(3, us); s.service("LoadBalancer", "192.0.2.9") }, "pending 2s", ""},
 		{"once, with no writer named", func(s *story) { s.disagree(1, "") }, "pending 2s", ""},
 		{"it lasts, and then a replica goes", func(s *story) { s.disagree(3, us); s.now += time.Second; s.standing.LastGone = s.now }, "pending 1s", ""},
 	})

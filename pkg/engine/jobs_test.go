@@ -166,3 +166,25 @@ func TestAQueuedWriteIsDroppedIfItsIngressGoesOrAnotherReplicaMakesProgress(t *t
 	f.e.peers.ProgressAt = f.now
 	f.expect("no job before a new turn", f.e.Take(f.now) == nil)
 }
+
+func TestAWriteThatIsOutdatedWhileOnItsWayIsFollowedByAnother(t *testing.T) {
+	f := published(t)
+	f.setClass("new", "traefik")
+	f.e.Advance(f.now)
+	job := f.e.Take(f.now)
+	f.store(job)
+	f.e.Observe(f.decode("new"), true, f.now)
+	f.service("public", "1", "LoadBalancer", "192.0.2.9")
+	f.e.Advance(f.now)
+	f.e.Finish(job, f.now)
+	f.pass(0)
+	f.wantAll("192.0.2.9", decide.Published)
+}
+
+func TestAChangeIsDecidedOnWhileAnotherListIsRead(t *testing.T) {
+	f := published(t)
+	f.e.Known.Listing++
+	f.setClass("new", "traefik")
+	f.pass(0)
+	f.want("new", public, decide.Published)
+}

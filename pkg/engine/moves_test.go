@@ -267,3 +267,14 @@ func TestAMoveThatIsQueuedTwiceWaitsForWhatHasComeSince(t *testing.T) {
 	f.pass(time.Minute)
 	f.wantWrites(0)
 }
+
+func TestANewAddressAsksTheRouteCheckNothing(t *testing.T) {
+	f := moving(t)
+	f.site("site", "traefik", "one", "")
+	f.risks()
+	edits := f.e.Edits
+	f.service("public", "1", "LoadBalancer", "192.0.2.9")
+	f.pass(time.Second)
+	f.want("site", "192.0.2.9", decide.Published)
+	f.expect("its finding to stand", f.e.Edits == edits && f.e.entries["apps/site"].current)
+}
