@@ -55,7 +55,7 @@ func TestOfSeveralMistakesTheSameIsNamedEachTime(t *testing.T) {
 func TestOnlyManagedFieldsAreLeftOutOfAWrite(t *testing.T) {
 	for _, fields := range []string{`[]`, `[{}]`, `[{"manager":"helm"}]`} {
 		before := fmt.Sprintf(`"metadata":{"name":"shop","resourceVersion":"1","annotations":{"managedFields":%q,"copy":%q},"managedFields":`, fields, `"managedFields":`+fields)
-		body := string(statusBody(decoded(t, "{"+before+fields+"}}"), []Address{}))
+		body := statusBody(decoded(t, "{"+before+fields+"}}"), []Address{})
 		if !strings.Contains(body, before+"null}") {
 			t.Errorf("got  %s\nwant %snull}", body, before)
 		}

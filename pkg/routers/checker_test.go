@@ -39,7 +39,7 @@ func (s *story) edit(annotations string) {
 // after lets time pass, reads a table, and compares what is handed in.
 func (s *story) after(d time.Duration, want string, routers ...string) {
 	s.t.Helper()
-	s.now = s.now + d
+	s.now += d
 	s.told = []string{}
 	for _, lent := range s.current {
 		lent.Ingress = s.ingress
