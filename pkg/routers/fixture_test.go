@@ -42,7 +42,7 @@ func listed(rule, fields string) string {
 		`"metadata":{"kubernetes":{"primary":{"namespace":"apps","name":"shop"}}}%s}`, rule, fields)
 }
 
-func noLists(_ *table, _ string) error { return nil }
+func noLists(_ string, _ func(*json.Decoder) error) error { return nil }
 
 func tableOf(t *testing.T, routers ...string) *table {
 	all := newTable(static.Routes{}, noLists)

@@ -152,14 +152,14 @@ func (p *Poller) look(now time.Duration) error {
 		p.counts = counts
 	}
 	// The bundle keeps the fields of the last table, and they are large.
-	newTable(p.Checker.lookups.Options, p.fetch)
+	newTable(p.Checker.lookups.Options, p.get)
 	return err
 }
 
 // text returns the JSON at a path of the API.
 func (p *Poller) text(path string) (string, error) {
 	reply := new(json.RawMessage)
-	err := p.Access.get(p.Context, path, func(body *json.Decoder) error { return body.Decode(reply) })
+	err := p.get(path, func(body *json.Decoder) error { return body.Decode(reply) })
 	return string(*reply), err
 }
 
@@ -184,10 +184,10 @@ func NoteVersion(options *static.Routes, version string) {
 // list reads all routers, and has them checked.
 func (p *Poller) list() error {
 	askedAt := clock()
-	t := newTable(p.Checker.lookups.Options, p.fetch)
-	err := p.fetch(t, httpList)
+	t := newTable(p.Checker.lookups.Options, p.get)
+	err := t.fetch(httpList)
 	if err == nil && p.NGINX {
-		err = p.fetch(t, tcpList)
+		err = t.fetch(tcpList)
 	}
 	if err != nil {
 		return err
@@ -216,8 +216,8 @@ func (p *Poller) list() error {
 	return nil
 }
 
-func (p *Poller) fetch(t *table, list string) error {
-	return p.Access.get(p.Context, list+whole, func(body *json.Decoder) error { return t.read(list, body) })
+func (p *Poller) get(path string, read func(body *json.Decoder) error) error {
+	return p.Access.get(p.Context, path, read)
 }
 
 // shake reports whether more handshakes are due. Traefik's list of certificates is only a hint to repeat some

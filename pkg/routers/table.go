@@ -74,9 +74,9 @@ type table struct {
 	crdName string
 	// accepted has the codes that the option accept dismisses.
 	accepted string
-	// fetch reads another of Traefik's lists into it, which is done only if that is needed. torn means that one has failed.
-	fetch func(t *table, list string) error
-	torn  bool
+	// get asks Traefik's API. Its other lists are fetched only if they are needed, and torn means that one has failed.
+	get  func(path string, read func(body *json.Decoder) error) error
+	torn bool
 	// types has that of each middleware in lower case, chains the members of those that are one, and servers the sum of each service's, by name.
 	types   map[string]string
 	chains  map[string][]string
@@ -92,12 +92,16 @@ type table struct {
 	searches  int
 }
 
-func newTable(options static.Routes, fetch func(t *table, list string) error) *table {
-	t := &table{fetch: fetch, ofNGINX: map[string]bool{}, crdName: "namespace-name@kubernetescrd", rules: map[string]*rule{}, sums: map[string]uint32{}, providers: map[string]uint32{}, accepted: options.Accept}
+func newTable(options static.Routes, get func(path string, read func(body *json.Decoder) error) error) *table {
+	t := &table{get: get, ofNGINX: map[string]bool{}, crdName: "namespace-name@kubernetescrd", rules: map[string]*rule{}, sums: map[string]uint32{}, providers: map[string]uint32{}, accepted: options.Accept}
 	if options.SafeNaming {
 		t.crdName = "namespace_name@kubernetescrd"
 	}
 	return t
+}
+
+func (t *table) fetch(list string) error {
+	return t.get(list+whole, func(body *json.Decoder) error { return t.read(list, body) })
 }
 
 // read takes in one of Traefik's lists, an item at a time.
@@ -148,7 +152,7 @@ func (t *table) typesOf(middlewares []string) []string {
 	if t.types == nil && len(middlewares) > 0 {
 		t.types = map[string]string{}
 		t.chains = map[string][]string{}
-		t.torn = t.fetch(t, middlewareList) != nil || t.torn
+		t.torn = t.fetch(middlewareList) != nil || t.torn
 	}
 	var types []string
 	seen := map[string]bool{}
@@ -166,7 +170,7 @@ func (t *table) typesOf(middlewares []string) []string {
 func (t *table) serversOf(service string) uint32 {
 	if t.servers == nil {
 		t.servers = map[string]uint32{}
-		t.torn = t.fetch(t, serviceList) != nil || t.torn
+		t.torn = t.fetch(serviceList) != nil || t.torn
 	}
 	return t.servers[service]
 }
