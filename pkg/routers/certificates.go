@@ -13,6 +13,8 @@ const (
 	// A handshake is repeated after a pause that grows to calmest, and is at least spacing for each host.
 	calmest = 30 * time.Second
 	spacing = 200 * time.Millisecond
+	// Traefik lists a certificate while it still builds the routers that will show it. switching is the time that it gets for that.
+	switching = 10 * time.Second
 )
 
 // visit is how a client of a move would come by HTTPS.
@@ -29,6 +31,8 @@ type handshake struct {
 	// due is zero until it has been made.
 	due   time.Duration
 	pause time.Duration
+	// hinted means that it is due because of the list.
+	hinted bool
 }
 
 // certificates finds out what the clients of moves would be shown. It reads no Secret, and sends no request.
@@ -67,6 +71,7 @@ func (c *certificates) take(list string, now time.Duration) {
 		for v, last := range c.known {
 			if last.fault != "" && (strings.Contains(list, v.host) || strings.Contains(list, wildcardOf(v.host))) {
 				last.due = now
+				last.hinted = true
 			}
 		}
 	}
@@ -101,6 +106,10 @@ func (c *certificates) repeat(ctx context.Context, v visit, last *handshake, now
 	last.pause = within(2*last.pause+time.Second, calmest)
 	// Each host has its own share of the spacing, so that they do not all come together.
 	last.due = now + last.pause + spacing*time.Duration(int(crc32.ChecksumIEEE([]byte(v.host))>>1)%(2*len(c.known)))
+	if last.hinted {
+		last.hinted = false
+		last.due = now + switching
+	}
 }
 
 func (c *certificates) tell(r *record) {

@@ -17,7 +17,7 @@ import (
 
 // moves measures 1,000 Ingresses with TLS that have another controller's address. Each names a Secret of its own.
 func moves(s *stage, results *report) {
-	const count, window = 1000, time.Minute
+	const count, mended, window = 1000, 12, time.Minute
 	s.ingresses = s.Ingresses("site", count, func(i *networkingv1.Ingress) { harness.TLS(i.Name)(i) })
 	s.forEach(func(ingress *harness.Ingress) error {
 		const old = `{"status":{"loadBalancer":{"ingress":[{"ip":"` + harness.NginxAddress + `"}]}}}`
@@ -47,15 +47,17 @@ func moves(s *stage, results *report) {
 	results.note("Handshakes a second meanwhile", float64(handshakes)/window.Seconds(), "")
 	without.Kill()
 	var slowest time.Duration
-	for _, ingress := range s.ingresses[:3] {
+	for _, ingress := range s.ingresses[:mended] {
 		began := time.Now()
 		certify(ingress)
-		slowest = max(slowest, s.awaitOne(ingress.Name, s.address, began).Sub(began))
+		took := s.awaitOne(ingress.Name, s.address, began).Sub(began)
+		s.progress("%s has moved after %s", ingress.Name, shown(took))
+		slowest = max(slowest, took)
 	}
-	results.atMost("From a mended Secret to its move, among those, slowest of 3", slowest.Seconds(), 60, "s")
+	results.atMost("From a mended Secret to its move, among those, slowest of 12", slowest.Seconds(), 60, "s")
 	s.stopAll()
 
-	for _, ingress := range s.ingresses[3:] {
+	for _, ingress := range s.ingresses[mended:] {
 		certify(ingress)
 	}
 	traefik := s.startIn(s.pod, settings)
