@@ -19,6 +19,8 @@ type Memory struct {
 	// changes has the times at which the last writes from outside the install have undone one of ours. contestedAt is set by the third.
 	changes     []time.Duration
 	contestedAt time.Duration
+	// undone has the addresses that the third took away. Another replica may have written them.
+	undone string
 	// rivalAt is set while it holds what another replica has written against this one's plan. rivals counts those since the plan last changed.
 	rivalAt time.Duration
 	rivals  int
@@ -78,6 +80,13 @@ func (f *Facts) agrees() bool {
 	return status == f.Last.Want || (f.Plan != nil && status == f.Plan.Status && kube.HostList(status) != kube.HostList(f.Last.Want))
 }
 
+// untried reports whether the addresses that it is to have are new to its contest.
+// A plan may swing with the status itself, and neither that nor the error must renew a fight.
+func (f *Facts) untried() bool {
+	hosts := kube.HostList(f.want)
+	return hosts != kube.HostList(f.Last.Want) && hosts != kube.HostList(f.Past.ours) && hosts != f.Past.undone
+}
+
 // follow derives the rest of the Facts, and brings the Memory up to date with the plan.
 func (f *Facts) follow() {
 	m := f.Past
@@ -88,6 +97,9 @@ func (f *Facts) follow() {
 	}
 	if f.Last.Want != f.want {
 		m.rivals = 0
+		if m.contestedAt != 0 && f.want != "" && f.untried() {
+			m.contestedAt = 0
+		}
 	}
 	if m.home == nil || f.Ingress.Status == f.want {
 		m.home = f.Group

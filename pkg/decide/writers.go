@@ -41,6 +41,7 @@ func (f *Facts) othersWrite(before *kube.Ingress) bool {
 	}
 	if len(m.changes) == contestLimit {
 		m.contestedAt = f.Now
+		m.undone = kube.HostList(before.Status)
 	} else if !m.fought {
 		m.told = "overwritten" // so that the repair is news
 	}

@@ -67,7 +67,7 @@ func TestWhenAContestIsTriedAgain(t *testing.T) {
 			s.f.Ingress.Generation++
 			s.changed(before)
 		}, "pending write", ""},
-		{"our address changes", func(s *story) { contest(s, theirs, "rival"); s.service("LoadBalancer", "192.0.2.9") }, hour, ""},
+		{"our address changes", func(s *story) { contest(s, theirs, "rival"); s.service("LoadBalancer", "192.0.2.9") }, "pending write", ""},
 		{"it breaks, and is mended", func(s *story) {
 			contest(s, theirs, "rival")
 			s.unrouted(routers.Report)
@@ -137,6 +137,18 @@ func TestAFightCountsBeforeANewReplicaHasAPlan(t *testing.T) {
 	s.write()
 	s.overwritten(2, theirs, "rival")
 	s.after(0, "contested WARN problem 1h0m0s")
+}
+
+func TestAnAddressThatAnotherReplicaHasTriedRenewsNoContest(t *testing.T) {
+	s := afterPublishing(t)
+	s.overwritten(3, theirs, "rival")
+	s.after(0, "contested WARN problem 1h0m0s")
+	s.becomes("192.0.2.9", us)
+	s.becomes(theirs, "rival")
+	s.service("LoadBalancer", "192.0.2.9")
+	s.after(0, "contested problem 1h0m0s")
+	s.service("LoadBalancer", "192.0.2.10")
+	s.write()
 }
 
 func TestAFightCountsWhileThereIsNoAddressToGive(t *testing.T) {

@@ -29,12 +29,15 @@ func TestAnotherWriterIsTriedAgainHourly(t *testing.T) {
 	f.wantLogged(1, "contested: rival keeps replacing")
 }
 
-func TestAContestIsTriedAgainWhenTheSpecChanges(t *testing.T) {
+func TestAContestIsTriedAgainWhenTheSpecOrOurAddressesChange(t *testing.T) {
 	f := published(t)
 	f.fight(theirs, "rival", time.Minute, time.Second)
 	f.setClass("shop", "traefik")
 	f.fight(theirs, "rival", time.Minute, time.Second)
 	f.wantWrites(4)
+	f.service("public", "1", "LoadBalancer", "192.0.2.9")
+	f.fight(theirs, "rival", time.Minute, time.Second)
+	f.wantWrites(5)
 }
 
 func TestAnEmptiedStatusIsTriedEveryMinuteAndWhenAPeerGoes(t *testing.T) {

@@ -58,8 +58,7 @@ func TestWriterThatPutsItsAddressBackIsGivenWay(t *testing.T) {
 	require.Contains(t, f.fight(traefik, shop, rivalIP), rival)
 	traefik.Logs(h.Warn, "contested", rival, "apps/shop")
 	f.writesAtMost(4)
-	other := f.Ingress("other")
-	other.Gets(publicIP)
+	f.Ingress("other").Gets(publicIP)
 	f.Eventually(func() error { return f.writes().Named("other").Count(1) })
 
 	f.ForgetRequests()
@@ -79,10 +78,6 @@ func TestWriterThatPutsItsAddressBackIsGivenWay(t *testing.T) {
 	shop.Gets(publicIP)
 	f.fight(traefik, shop, rivalIP)
 	f.service.SetLoadBalancer(movedIP)
-	other.Gets(movedIP)
-	f.ForgetRequests()
-	f.writesExactly(0)
-	f.Clock.Advance(time.Hour)
 	shop.Gets(movedIP)
 	traefik.Reports(shop, "published")
 }

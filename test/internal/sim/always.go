@@ -135,8 +135,8 @@ func (r *replica) checkJob(job *engine.Job) {
 			s.must(turnsAreTaken, s.now >= f.queuedAt+turn && s.now >= f.route.calmAt+turn, subject)
 		}
 	}
-	if f.contestedAt != 0 {
-		s.must(contestLasts, s.now >= f.contestedAt+time.Hour, subject)
+	if f.contest != nil {
+		s.must(contestLasts, s.now >= f.contest.at+time.Hour, subject)
 	}
 	if i.class == "" {
 		s.must(strangerStays, i.hosts != rivalAddress, subject)

@@ -29,7 +29,7 @@ var faults = []struct{ name, file, right, wrong string }{
 	},
 	{"a first vote causes no new plan", "plan/groups.go", "g.votes[vote] == 0", "false"},
 	{"held retries are not released together", "queue/retries.go", "for through && r.releaseOne(o) {", "for false {"},
-	{"a new plan renews a contest", "decide/memory.go", "m.rivals = 0", "m.rivals = 0\nm.contestedAt = 0"},
+	{"a plan that comes back renews a contest", "decide/memory.go", " && hosts != kube.HostList(f.Past.ours) && hosts != f.Past.undone", ""},
 	{"no wait starts while the next rule is being read", "decide/wait.go", "return present.FallsBackFrom", "return !present.Loading && present.FallsBackFrom"},
 	{"the wait follows the Ingress's group", "decide/wait.go", "if m.source == nil {", "if f.Group != nil {"},
 	{"other nodes count under the policy Local", "address/nodes.go", " && !q.Service.Local", ""},

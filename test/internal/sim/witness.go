@@ -75,14 +75,15 @@ type file struct {
 	withdraws bool
 	// sent is the addresses of the replica's last write.
 	sent string
+	// written is those of the last write that it has seen of any replica.
+	written string
 	// wrote means that the status is one that it has written, or cannot tell from that.
 	wrote bool
 	// These have the times of changes of the status: by what may be an outside writer,
 	// by a named one that undid a write of this install, and by another replica.
 	outside, undone, siblings []time.Duration
-	// contestedAt is kept for as long as nothing allows a new try.
-	contestedAt time.Duration
-	route       *route
+	contest                   *contest
+	route                     *route
 }
 
 // source is the Service whose addresses an Ingress has.
@@ -92,6 +93,13 @@ type source struct {
 	// known are the Services that were passed over for it, by UID.
 	known  map[int]bool
 	lostAt time.Duration
+}
+
+// contest is kept for as long as nothing allows a new try.
+type contest struct {
+	at time.Duration
+	// wanted is the addresses that were allowed then, until others have been.
+	wanted string
 }
 
 func newWitness(r *replica) *witness {
@@ -165,7 +173,7 @@ func (r *replica) sawChange(f *file, before, i *ingress) {
 	f.edited = f.edited || i.version != before.version
 	f.route.judged = f.route.judged && i.mark == before.mark
 	if i.generation != before.generation {
-		f.contestedAt = 0
+		f.contest = nil
 	}
 	if r.view.published(before, set) && !r.view.served(i, set) {
 		f.leftAt = now
@@ -175,7 +183,10 @@ func (r *replica) sawChange(f *file, before, i *ingress) {
 		return
 	}
 	f.source = nil
-	f.contestedAt = 0
+	f.contest = nil
+	if i.writer == manager {
+		f.written = i.hosts
+	}
 	f.wrote = i.by == r.id
 	for _, w := range r.writes {
 		f.wrote = f.wrote || (w.job.Ingress.Key() == i.key && kube.Fingerprint(w.job.Addresses) == i.fingerprint)
@@ -198,7 +209,7 @@ func (r *replica) sawUndone(f *file, before, i *ingress) {
 	}
 	f.undone = append(f.undone, r.sim.now)
 	if third(f.undone) == r.sim.now && i.generation == before.generation {
-		f.contestedAt = r.sim.now
+		f.contest = &contest{at: r.sim.now, wanted: r.steady(before).hosts}
 	}
 }
 
@@ -218,7 +229,7 @@ func (r *replica) sawGone(key string) {
 		f.leftAt = r.sim.now
 	}
 	f.source = nil
-	f.contestedAt = 0
+	f.contest = nil
 	f.undone = nil
 	f.withdraws = false
 	f.rightAt = 0
@@ -300,9 +311,15 @@ func (r *replica) reconsiderFile(f *file, i *ingress) {
 	if src := f.source; src != nil && src.lostAt == 0 && src.ask != askOf(i, r.sim.setup) && giving(allowed, i.hosts) != nil {
 		r.noteSource(f, i, giving(allowed, i.hosts))
 	}
+	if f.contest != nil && (len(allowed) != 1 || allowed[0].hosts != f.contest.wanted) {
+		f.contest.wanted = ""
+	}
 	for _, o := range allowed {
 		if o.service != nil {
 			f.drawsOn[o.service.name] = true
+		}
+		if f.contest != nil && o.hosts != "" && (o.hosts != f.sent || o.hosts != f.written) && o.hosts != f.contest.wanted {
+			f.contest = nil
 		}
 	}
 }

@@ -63,7 +63,7 @@ func (r *replica) moveWrite() bool {
 		r.writes = append(append([]*write{}, r.writes[:at]...), r.writes[at+1:]...)
 		if f := r.witness.files[w.job.Ingress.Key()]; len(w.job.Addresses) > 0 && fmt.Sprint(f.uid) == w.job.Ingress.UID {
 			f.sent = hostsOf(w.job.Addresses)
-			f.contestedAt = 0
+			f.contest = nil
 		}
 		// The reply shows the new version, unless the replica has seen a later one.
 		if seen := r.view.ingresses[w.job.Ingress.Key()]; w.job.Failure == nil && len(w.job.Addresses) > 0 && seen != nil && fmt.Sprint(seen.version) == w.target.Version {
