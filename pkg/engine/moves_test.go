@@ -125,7 +125,8 @@ func TestAMoveThatIsHeldItselfIsCheckedAgainWhenAnotherOfItsHostGoes(t *testing.
 	f.expect("a new Subject on that host alone", f.e.entries["apps/a-risky"].subject != before && f.e.entries["apps/elsewhere"].subject == other)
 }
 
-func TestAMoveThatIsQueuedWaitsForWhatHasComeSince(t *testing.T) {
+// queuedMove has the move of "sound" wait for a worker.
+func queuedMove(t *testing.T) *fixture {
 	f := newFixture(t)
 	f.site("sound", "traefik", "one", theirs)
 	for i := 0; i < 10; i++ {
@@ -134,6 +135,11 @@ func TestAMoveThatIsQueuedWaitsForWhatHasComeSince(t *testing.T) {
 		f.e.Advance(f.now)
 	}
 	f.expect("a write to be due", f.e.Jobs() > 0)
+	return f
+}
+
+func TestAMoveThatIsQueuedWaitsForWhatHasComeSince(t *testing.T) {
+	f := queuedMove(t)
 	f.site("classless", "", "one", theirs)
 	f.pass(time.Minute)
 	f.wantHeld("sound", "apps/classless")
@@ -254,13 +260,7 @@ func TestTheOthersOfAHostAreCheckedAgainWhenOneLeaves(t *testing.T) {
 }
 
 func TestAMoveThatIsQueuedTwiceWaitsForWhatHasComeSince(t *testing.T) {
-	f := newFixture(t)
-	f.site("sound", "traefik", "one", theirs)
-	for i := 0; i < 10; i++ {
-		f.now += time.Second
-		f.answerReads()
-		f.e.Advance(f.now)
-	}
+	f := queuedMove(t)
 	// Its sync queues it again, before that of the other holds its host.
 	f.deliver("sound")
 	f.site("classless", "", "one", theirs)

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -8,7 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
@@ -200,7 +200,7 @@ func (s *Stream) breakOff(event *watchEvent, err error) error {
 
 // VersionOf finds an object's resourceVersion without decoding it. The API server writes that before any label or annotation.
 func VersionOf(object json.RawMessage) string {
-	_, rest, _ := strings.Cut(string(object), `"resourceVersion":"`)
-	version, _, _ := strings.Cut(rest, `"`)
-	return strings.Clone(version)
+	_, rest, _ := bytes.Cut(object, []byte(`"resourceVersion":"`))
+	version, _, _ := bytes.Cut(rest, []byte(`"`))
+	return string(version)
 }
