@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"sort"
 	"time"
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
@@ -154,7 +153,7 @@ func (r *Retries) releaseOne(o *outage) bool {
 	return key != ""
 }
 
-// Release gives each cause its turn, and returns the keys that are no longer held, sorted.
+// Release gives each cause its turn, and returns the keys that are no longer held, in no order.
 func (r *Retries) Release(now time.Duration) []string {
 	r.Next = 0
 	for _, o := range r.outages {
@@ -167,6 +166,5 @@ func (r *Retries) Release(now time.Duration) []string {
 	}
 	released := r.released
 	r.released = []string{}
-	sort.Strings(released)
 	return released
 }

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"fmt"
+	"sort"
 	"strings"
 	"testing"
 	"time"
@@ -29,7 +30,9 @@ func fail(r *Retries, code int, keys string) *Retry {
 }
 
 func released(r *Retries, after time.Duration) string {
-	return strings.Join(r.Release(start+after), " ")
+	keys := r.Release(start + after)
+	sort.Strings(keys)
+	return strings.Join(keys, " ")
 }
 
 func TestOneCauseSharesOneRetryASecondUntilOneGetsThrough(t *testing.T) {

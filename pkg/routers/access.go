@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"net"
 	"net/http"
 	"strconv"
@@ -56,6 +58,8 @@ type Access struct {
 	proof     string
 	local     string
 	transport *http.Transport
+	// sum changes with each byte of the replies since it was last reset.
+	sum uint32
 }
 
 // NewAccess returns an error with its fix if Traefik's configuration leaves no way.
@@ -139,13 +143,20 @@ func (a *Access) greet(ctx context.Context) error {
 	return a.send(ctx, http.MethodHead, "version", greeting, func(_ *http.Response) error { return nil })
 }
 
-// get has read consume the reply to a request for a path of the API.
+// get has read consume as much as it likes of the reply to a request for a path of the API.
 func (a *Access) get(ctx context.Context, path string, read func(body *json.Decoder) error) error {
 	return a.send(ctx, http.MethodGet, path, a.secret, func(reply *http.Response) error {
 		if reply.StatusCode != http.StatusOK {
 			return errors.New("status " + strconv.Itoa(reply.StatusCode))
 		}
-		return read(json.NewDecoder(reply.Body))
+		sum := crc32.NewIEEE()
+		body := io.TeeReader(reply.Body, sum)
+		err := read(json.NewDecoder(body))
+		if err == nil {
+			_, err = io.Copy(io.Discard, body)
+		}
+		a.sum += sum.Sum32()
+		return err
 	})
 }
 

@@ -78,6 +78,8 @@ type Checker struct {
 	starting bool
 	// open means that a finding is still to come, and bad that an Ingress is not routed.
 	open, bad bool
+	// doubtful means that a finding rests on more than the routers.
+	doubtful bool
 	// unexplained has the records that lack a router, after the wait.
 	unexplained []*record
 	// secured has those with visits.
@@ -137,6 +139,7 @@ func (c *Checker) check(t *table, askedAt, now time.Duration) {
 	c.records = map[string]*record{}
 	c.open = false
 	c.bad = false
+	c.doubtful = false
 	c.unexplained = c.unexplained[:0]
 	c.secured = c.secured[:0]
 	var due, last []*record
@@ -168,6 +171,7 @@ func (c *Checker) check(t *table, askedAt, now time.Duration) {
 	// All rules are reached from this one loop, so that the bundle pays for their size once.
 	for _, r := range append(due, last...) {
 		c.review(r, t, covered)
+		c.doubtful = c.doubtful || r.fault != nil || len(r.https) > 0
 	}
 	c.alone = map[string]int{}
 	for _, s := range subjects {

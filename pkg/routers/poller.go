@@ -51,11 +51,14 @@ type Poller struct {
 	// Fails is given the error with its fix when the check cannot work, and nil when it does again.
 	Fails func(err error)
 
-	counts  string
+	counts string
+	// listed is the sum of the last lists that were checked.
+	listed  uint32
 	edits   int
 	outages int
 	// newsAt is when an Ingress or the counts last changed.
 	newsAt         time.Duration
+	steppedAt      time.Duration
 	listAt         time.Duration
 	listTook       time.Duration
 	certificatesAt time.Duration
@@ -67,6 +70,7 @@ type Poller struct {
 func (p *Poller) Step() bool {
 	p.Alarm.Wait()
 	p.Alarm.Set(slow) // in case of a panic
+	routine.Sleep(p.Context, p.steppedAt+quick-clock())
 	now := clock()
 	edits, outages := p.Counts()
 	if edits != p.edits {
@@ -105,8 +109,8 @@ func (p *Poller) Step() bool {
 			pause = quick
 		}
 	}
-	routine.Sleep(p.Context, quick)
-	p.Alarm.Set(pause - quick)
+	p.steppedAt = clock()
+	p.Alarm.Set(pause)
 	// That may have put off a ring that came meanwhile.
 	if edits, _ = p.Counts(); edits != p.edits || (!p.failed && lookups.pending) {
 		p.Alarm.Set(0)
@@ -143,7 +147,7 @@ func (p *Poller) look(now time.Duration) error {
 	}
 	if counts != p.counts {
 		p.newsAt = now
-	} else if now < p.listAt {
+	} else if now < p.listAt || p.unchanged() {
 		return nil
 	}
 	p.counts = ""
@@ -181,17 +185,41 @@ func NoteVersion(options *static.Routes, version string) {
 	options.Before38 = rx.Has(before38, version)
 }
 
-// list reads all routers, and has them checked.
-func (p *Poller) list() error {
-	askedAt := clock()
-	t := newTable(p.Checker.lookups.Options, p.get)
+// unchanged reports whether another check would find the same, and then puts that off. It decodes nothing.
+func (p *Poller) unchanged() bool {
+	c := p.Checker
+	t := newTable(c.lookups.Options, p.get)
+	t.skims = true
+	if c.open || c.bad || c.doubtful || p.fetch(t) != nil || p.Access.sum != p.listed {
+		return false
+	}
+	p.listAt = clock() + p.rest()
+	return true
+}
+
+func (p *Poller) fetch(t *table) error {
+	p.Access.sum = 0
 	err := t.fetch(httpList)
 	if err == nil && p.NGINX {
 		err = t.fetch(tcpList)
 	}
+	return err
+}
+
+// rest is the longest pause between two lists.
+func (p *Poller) rest() time.Duration {
+	return p.listTook*thrift + time.Minute
+}
+
+// list reads all routers, and has them checked.
+func (p *Poller) list() error {
+	askedAt := clock()
+	t := newTable(p.Checker.lookups.Options, p.get)
+	err := p.fetch(t)
 	if err != nil {
 		return err
 	}
+	p.listed = p.Access.sum
 	if p.failed {
 		p.failed = false
 		p.Fails(err)
@@ -204,7 +232,7 @@ func (p *Poller) list() error {
 	p.edits = edits
 	p.Checker.check(t, askedAt, now)
 
-	pause := p.listTook*thrift + time.Minute
+	pause := p.rest()
 	if least := p.listTook*hurriedThrift + 2*quick; p.Checker.open {
 		pause = least
 	} else if p.Checker.bad {

@@ -42,30 +42,71 @@ func (a *api) change(change func()) string {
 	return asked
 }
 
-func TestWhatEachLookAsks(t *testing.T) {
+// polled is a Poller that looks at an api, for the one Ingress of a story.
+type polled struct {
+	story   *story
+	traefik *api
+	poller  *Poller
+	checks  int
+}
+
+const (
+	asksCounts = "greeting overview"
+	asksList   = asksCounts + " http/routers"
+	aDay       = 24 * time.Hour
+)
+
+func newPolled(t *testing.T, annotations string) *polled {
 	traefik := &api{proof: "mark", counts: "1", routers: listed(shopRule, "")}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { traefik.serve(w, r) })
 	server := httptest.NewServer(mux)
-	defer server.Close()
+	t.Cleanup(func() { server.Close() })
 	s := newStory(t, static.Routes{})
-	s.edit("")
-	access := &Access{origin: server.URL, prefix: "/api/", secret: "secret", proof: "mark", transport: &http.Transport{}}
-	p := &Poller{Access: access, Checker: s.checker, Context: context.Background(), Counts: func() (int, int) { return 1, 0 }}
-	look := func(what string, later time.Duration, change func(), want string) error {
-		traefik.change(change)
-		err := p.look(clock() + later)
-		if got := traefik.change(func() {}); got != want {
-			t.Errorf("%s: asked for %q, want %q", what, got, want)
-		}
-		return err
+	s.edit(annotations)
+	p := &polled{story: s, traefik: traefik}
+	s.checker.subjects = func() []*Subject {
+		p.checks++
+		s.current[0].Ingress = s.ingress
+		return s.current
 	}
-	const counts, list = "greeting overview", "greeting overview http/routers"
-	_ = look("at first", 0, func() {}, "greeting version overview http/routers")
-	_ = look("settled", 30*time.Second, func() {}, counts)
-	_ = look("in case two changes have cancelled out", 24*time.Hour, func() {}, list)
-	_ = look("with other counts", 0, func() { traefik.counts = "2" }, list)
-	if look("when something else answers", 0, func() { traefik.proof = "" }, "greeting") == nil || strings.Join(s.told, ",") != "routed" {
-		t.Errorf("that was believed, or the Findings were %q", s.told)
+	access := &Access{origin: server.URL, prefix: "/api/", secret: "secret", proof: "mark", transport: &http.Transport{}}
+	p.poller = &Poller{Access: access, Checker: s.checker, Context: context.Background(), Counts: func() (int, int) { return 1, 0 }}
+	_ = p.look("at first", 0, func() {}, "greeting version overview http/routers", 1)
+	return p
+}
+
+// look compares what it asks for, and the number of checks so far.
+func (p *polled) look(what string, later time.Duration, change func(), want string, checks int) error {
+	p.traefik.change(change)
+	err := p.poller.look(clock() + later)
+	if got := p.traefik.change(func() {}); got != want || p.checks != checks {
+		p.story.t.Errorf("%s: asked for %q after %d checks, want %q after %d", what, got, p.checks, want, checks)
+	}
+	return err
+}
+
+func TestWhatEachLookAsks(t *testing.T) {
+	p := newPolled(t, "")
+	_ = p.look("at rest", 30*time.Second, func() {}, asksCounts, 1)
+	_ = p.look("with other counts", 0, func() { p.traefik.counts = "2" }, asksList, 2)
+	if p.look("when something else answers", 0, func() { p.traefik.proof = "" }, "greeting", 2) == nil || strings.Join(p.story.told, ",") != "routed" {
+		t.Errorf("that was believed, or the Findings were %q", p.story.told)
+	}
+}
+
+func TestAListIsCheckedAgainOnlyIfThatCouldFindSomethingElse(t *testing.T) {
+	p := newPolled(t, "")
+	_ = p.look("the same list", aDay, func() {}, asksList, 1)
+	_ = p.look("soon after that", 30*time.Second, func() {}, asksCounts, 1)
+	_ = p.look("two changes that cancel out", aDay, func() { p.traefik.routers = listed(shopRule, `,"priority":31`) }, asksList+" http/routers", 2)
+	_ = p.look("that list again", aDay, func() {}, asksList, 2)
+	_ = p.look("a finding is open", aDay, func() { p.story.checker.open = true }, asksList, 3)
+	_ = p.look("an Ingress is not routed", aDay, func() { p.story.checker.bad = true }, asksList, 4)
+
+	doubted := newPolled(t, `"N/ssl-passthrough":"true"`)
+	_ = doubted.look("a doubt, which a middleware may end", aDay, func() {}, asksList, 2)
+	if told := strings.Join(doubted.story.told, ","); told != "routed annotation-ignored" {
+		t.Errorf("the Findings were %q", told)
 	}
 }

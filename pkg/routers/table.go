@@ -77,6 +77,8 @@ type table struct {
 	// get asks Traefik's API. Its other lists are fetched only if they are needed, and torn means that one has failed.
 	get  func(path string, read func(body *json.Decoder) error) error
 	torn bool
+	// skims means that it stays empty, since only the sums of the lists are wanted.
+	skims bool
 	// types has that of each middleware in lower case, chains the members of those that are one, and servers the sum of each service's, by name.
 	types   map[string]string
 	chains  map[string][]string
@@ -106,6 +108,9 @@ func (t *table) fetch(list string) error {
 
 // read takes in one of Traefik's lists, an item at a time.
 func (t *table) read(list string, body *json.Decoder) error {
+	if t.skims {
+		return nil
+	}
 	_, err := body.Token()
 	text := new(json.RawMessage)
 	for err == nil && body.More() {

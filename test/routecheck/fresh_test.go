@@ -61,3 +61,20 @@ func TestNoVerdictComesFromRoutersOlderThanTheIngress(t *testing.T) {
 	require.Empty(t, renamed.Events())
 	require.Empty(t, widened.Events())
 }
+
+// No Ingress changes, and none of Traefik's counts, so only the list that is read now and then can show it.
+func TestARouterThatOnlyChangesItsRuleIsSeen(t *testing.T) {
+	f := install(t)
+	f.MorePatience = 4 * time.Minute
+	rival := func(host string) string {
+		return adminRouter + fmt.Sprintf("    rival: {rule: Host(%q), priority: 1000, service: api@internal}\n", host)
+	}
+	settings := with("routeCheck=require")
+	settings.Files[dynamicFile] = rival("elsewhere.test")
+	traefik := f.Run(settings)
+	f.shop.Gets(publicIP)
+	f.answers(traefik, "http://elsewhere.test/api/version", http.StatusOK)
+
+	traefik.WriteFile(dynamicFile, rival(f.shop.Host()))
+	traefik.Faults(f.shop, "published", "rival@file", "(shadowed)")
+}
