@@ -8,6 +8,7 @@ import (
 
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/cluster"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/engine"
+	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/heap"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/kube"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routers"
 	"github.com/traefikstatuspublisher/traefik-status-publisher/pkg/routine"
@@ -38,9 +39,9 @@ type Publisher struct {
 	lock   *routine.Lock
 	engine *engine.Engine
 	counts *snapshot.Counts
-	// edits is the engine's count when the route check was last woken, and written that of the writes when returnMemory last looked.
-	edits, written int
-	checking       bool
+	// edits is the engine's count when the route check was last woken, and worked that of the writes and findings when trimOnce last looked.
+	edits, findings, worked int
+	checking                bool
 }
 
 // New returns a Publisher that does nothing until Start.
@@ -77,7 +78,7 @@ func (p *Publisher) Start(ctx context.Context, client *kube.Client, provide func
 		p.prepareRouteCheck(provide)
 	}
 	p.group.Repeat(p.keepTime)
-	p.group.Repeat(p.returnMemory)
+	p.group.Repeat(p.trimOnce)
 	if rules.DryRun {
 		p.logSummaries()
 	}
@@ -130,6 +131,20 @@ func (p *Publisher) advance() {
 	if (p.config.Problems.Settle(now) || nap != never) && nap > longestNap {
 		p.lock.Changed.Set(longestNap)
 	}
+}
+
+// trimOnce waits until the first writes and the first check have left all their garbage.
+func (p *Publisher) trimOnce() bool {
+	routine.Sleep(p.group.Context, 5*time.Second)
+	p.lock.Mutex.Lock()
+	worked := p.counts.Writes[snapshot.Written] + p.findings
+	busy := p.engine.Busy() || worked != p.worked
+	p.worked = worked
+	p.lock.Mutex.Unlock()
+	if !busy {
+		heap.Trim(p.config.Log)
+	}
+	return busy
 }
 
 // recoverFrom has everything worked out again, since the panic may have dropped an Ingress on its way to the queue.

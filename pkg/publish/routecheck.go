@@ -55,6 +55,7 @@ func (p *Publisher) subjects() []*routers.Subject {
 func (p *Publisher) found(subject *routers.Subject, finding *routers.Finding) bool {
 	now := p.lock.Enter()
 	defer p.lock.Leave()
+	p.findings++
 	return p.engine.Found(subject, finding, now)
 }
 

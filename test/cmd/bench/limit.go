@@ -81,8 +81,8 @@ func (s *stage) throughputUnder(size int) ([]turn, string) {
 	with, without := s.start(settings), s.startAlone(settings)
 	defer s.stopAll()
 	s.rest(3 * time.Second) // Under too low a limit, Traefik never becomes idle.
-	// The plugin looks at the limit after five or ten seconds, which must be before the traffic.
-	for neededLimit.FindString(with.Log()) == "" && time.Since(with.Started) < 13*time.Second {
+	// The plugin looks at the limit five to ten seconds after its first check, which must be before the traffic.
+	for neededLimit.FindString(with.Log()) == "" && time.Since(with.Started) < 23*time.Second {
 		s.rest(100 * time.Millisecond)
 	}
 	needed := ""
